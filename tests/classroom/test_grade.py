@@ -91,10 +91,25 @@ def test_another_students_upload_does_not_count_whatever_the_roster(tmp_path, na
     assert course.scores == [score, None]
 
 
-def test_an_unknown_account_cannot_lower_a_score(tmp_path):
+@pytest.mark.parametrize(
+    ("uploads", "score"),
+    [
+        ([(7, 6), (8, 1)], 6),
+        ([(7, 4), (8, 5), (8, 1)], 4),
+        ([(7, 6), (8, 4), (7, 1)], 4),
+        ([(7, 4), (8, 5), (7, 6), (8, 1), (7, 3)], 3),
+    ],
+)
+def test_the_best_of_each_accounts_last_file_counts(tmp_path, uploads, score):
+    """Each upload is an account and its score, in the order of saving."""
     course = Course(tmp_path, "ids.txt")
-    course.grade({"a_7_1_x.json": course.answers(0), "b_8_2_x.json": course.answers(0, right=1, hour=11)})
-    assert course.scores == [6, None, None]
+    course.grade(
+        {
+            f"name_{account}_{hour}_x.json": course.answers(0, right=right, hour=hour)
+            for hour, (account, right) in enumerate(uploads)
+        }
+    )
+    assert course.scores == [score, None, None]
 
 
 def test_a_corrupt_member_of_a_zip_is_set_aside(tmp_path):

@@ -41,6 +41,8 @@ def test_late_work_loses_no_score_of_the_releases_gradebook(course):
 def test_a_file_of_unknown_age_cannot_lower_a_score_of_the_releases(course):
     course.grade({"a.json": course.answers(0, right=2), "b.json": course.answers(1, right=7)})
     assert course.scores == [8, 7, None, 8]
+    course.grade({"c.json": course.answers(1, right=1, hour=11)})
+    assert course.scores == [8, 5, None, 8]
 
 
 def test_without_the_releases_feedback_the_download_is_asked_for(course, capsys):

@@ -39,6 +39,11 @@ class Attempt(NamedTuple):
     def typed(self) -> list[str]:
         return [mark.typed.strip() for marked in self.problems for mark in marked.marks]
 
+    @property
+    def account(self) -> str:
+        """Who uploaded it, if its name tells."""
+        return found[1].account if (found := upload_of(self.submission.file)) else ""
+
 
 @dataclass(frozen=True)
 class Script:
@@ -50,12 +55,12 @@ class Script:
 
     @cached_property
     def counted(self) -> Attempt | None:
+        """The best of each account's last word, and of the files whose age is unknown."""
         if len(self.attempts) == 1:
             return self.attempts[0]
         dated = [attempt for attempt in self.attempts if attempt.submission.saved is not None]
         undated = [each for each in self.attempts if all(each.typed != other.typed for other in dated)]
-        ordered = undated + sorted(dated, key=lambda attempt: attempt.submission.saved or 0)
-        return reduce(_preferred, ordered) if ordered else None
+        return max([*_last_words(dated), *undated], key=lambda attempt: attempt.score, default=None)
 
     @property
     def file(self) -> str:
@@ -124,17 +129,20 @@ def _marked(problem: Problem, answers: Mapping[str, str]) -> Marked:
     return Marked(problem, marks, [mark.verdict.status for mark in marks].count("right"))
 
 
-def _preferred(earlier: Attempt, later: Attempt) -> Attempt:
-    """The later, unless it only blanks answers, as a stale tab does. If it is no revision, the better."""
-    if all(new in ("", old) for old, new in zip(earlier.typed, later.typed, strict=True)):
-        return later if earlier.typed == later.typed and _is_revision(earlier, later) else earlier
-    return later if _is_revision(earlier, later) or later.score >= earlier.score else earlier
+def _last_words(attempts: list[Attempt]) -> list[Attempt]:
+    """One for each account. A file whose name shows no account may be any account's."""
+    ordered = sorted(attempts, key=lambda attempt: attempt.submission.saved or 0)
+    accounts = [attempt.account for attempt in ordered]
+    return [
+        reduce(_revised, (attempt for attempt in ordered if attempt.account in ("", account)))
+        for account in dict.fromkeys(filter(None, accounts) if any(accounts) else accounts)
+    ]
 
 
-def _is_revision(earlier: Attempt, later: Attempt) -> bool:
-    """Whether two files are known to be in order, and not known to come from two accounts."""
-    uploads = [upload_of(attempt.submission.file) for attempt in (earlier, later)]
-    return earlier.submission.saved is not None and len({found[1].account for found in uploads if found}) < 2
+def _revised(earlier: Attempt, later: Attempt) -> Attempt:
+    """The later, unless it only blanks answers, as a stale tab does."""
+    changes = {new for old, new in zip(earlier.typed, later.typed, strict=True) if new != old}
+    return earlier if changes == {""} else later
 
 
 def _neat(points: float) -> float:
