@@ -147,6 +147,12 @@ def test_conceptual_questions_come_with_their_setting_in_both_formats(tmp_path):
     )
 
 
+def test_canvas_shows_no_student_the_answers_until_the_instructor_says(tmp_path):
+    """quiz_submission.rb shows a submitted quiz, with its feedback, unless `hide_results` forbids it."""
+    bank(tmp_path / "q.zip", "canvas", ["B1"], 1)
+    assert qti.child_anyns(canvas_items(tmp_path / "q.zip")[1], "hide_results").text == "always"
+
+
 def test_only_a_seed_gives_the_same_bank_twice(tmp_path):
     def made(*options):
         assert (

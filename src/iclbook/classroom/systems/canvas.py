@@ -122,6 +122,7 @@ QUIZ = QuizFormat(
     ".zip",
     _quiz,
     "In Canvas, go to Settings, Import Course Content, and choose 'QTI .zip file'. The quiz draws for each "
-    "student by itself. Preview it, set its dates and publish it.",
+    "student by itself. Preview it, set its dates and publish it. After the deadline, tick 'Let Students See "
+    "Their Quiz Responses' to release the feedback.",
     _suits,
 )

@@ -7,6 +7,7 @@
 <shuffle_answers>true</shuffle_answers>
 <scoring_policy>keep_highest</scoring_policy>
 <allowed_attempts>1</allowed_attempts>
+<hide_results>always</hide_results>
 <show_correct_answers>true</show_correct_answers>
 <available>false</available>
 </quiz>
