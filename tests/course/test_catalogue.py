@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from functools import cache
-from itertools import permutations, product
+from itertools import count, permutations, product
 
 import numpy as np
 import pytest
@@ -15,7 +15,6 @@ from iclbook.audits.exhaustive import balance
 from iclbook.classroom.assignment import Assignment, Key
 from iclbook.classroom.roster import Layout, Student
 from iclbook.course.catalogue import EXERCISES, WITH_VARIANTS
-from iclbook.course.exercise import signature
 from iclbook.course.questions import Choice, Number
 from iclbook.learners.controls import Switching, Tempered
 from iclbook.worlds.concepts import AGREES, DISAGREES, World, plip_plap
@@ -158,7 +157,7 @@ def b6(prior, slip):
 
 def b7(odds, slip):
     world = plip_plap(odds / (odds + 1), slip)
-    k = next(k for k in range(100) if p(world, "D" * k) < 0.5)
+    k = next(k for k in count() if p(world, "D" * k) < 0.5)
     return k, world.posterior([DISAGREES] * k)[1]
 
 
@@ -210,9 +209,8 @@ def m8(**counts):
         )
         for kind in ("good", "bad")
     )
-    return *np.hstack([good > 0.5, bad < 0.5]).mean(axis=1), mannwhitneyu(good[1], bad[1]).statistic / good[
-        1
-    ].size / bad[1].size
+    accuracies = np.hstack([good > 0.5, bad < 0.5]).mean(axis=1)
+    return *accuracies, mannwhitneyu(good[1], bad[1]).statistic / (good[1].size * bad[1].size)
 
 
 def m9(fade, start):
@@ -227,24 +225,32 @@ def m9(fade, start):
 
 @cache
 def thousand_students():
+    """Each exercise's problems, in the order in which they were handed out."""
     students = (Student(str(number), "", "", {}) for number in range(1000))
     empty = Assignment(Key("Test", list(WITH_VARIANTS), "a fixed secret"), Layout("id", ["id"], False), [])
-    return empty.admit(students).worksheets
+    problems = zip(*(sheet.problems for sheet in empty.admit(students).worksheets), strict=True)
+    return dict(zip(WITH_VARIANTS, problems, strict=True))
+
+
+@pytest.mark.parametrize("id", WITH_VARIANTS)
+def test_the_best_fixed_guess_earns_a_point_for_few_students(id):
+    for questions in zip(*(problem.questions for problem in thousand_students()[id]), strict=True):
+        low, high = np.transpose([question.accepted[:2] for question in questions])
+        guesses = low[:, None]  # Wherever most bands overlap, one of them starts.
+        assert ((low <= guesses) & (guesses <= high)).mean(axis=1).max() < 0.08, questions[0].key
 
 
 @pytest.mark.parametrize("id", WITH_VARIANTS)
 def test_variants_for_a_thousand_students(id):
-    exercise, solve = EXERCISES[id], globals()[id.lower().replace(".", "_")]
-    drawn = [sheet.parameters[id] for sheet in thousand_students()]
-    published = exercise.ask(**exercise.parameters)
-    assert len(set(map(signature, drawn[:120]))) == 120
-    for parameters in map(dict, set(map(signature, drawn))):
-        questions = exercise.ask(**parameters)
+    drawn, solve = thousand_students()[id], globals()[id.lower().replace(".", "_")]
+    assert len({problem.signature for problem in drawn[:120]}) == 120
+    for problem in set(drawn):
+        parameters, questions = problem.parameters, problem.questions
         plain = {
             name: value if isinstance(value, int) else float(value) for name, value in parameters.items()
         }
         assert [float(question.value) for question in questions] == pytest.approx(solve(**plain), rel=1e-8)
-        for question, public in zip(questions, published, strict=True):
+        for question, public in zip(questions, problem.exercise.published, strict=True):
             assert question.working
             assert question.judge(f"{float(question.value):.3e}").status == "right"
             for guess in (0, 0.5, 1, public.value, *question.mistakes.values()):

@@ -358,7 +358,7 @@ B7 = Exercise(
             f"{show(slip)}. How many examples in a row with flipped labels make the flipped mapping the "
             "likelier?"
         ),
-        {"odds": _round_numbers(2, 7), "slip": hundredths(26, 44)},
+        {"odds": _round_numbers(2, 7), "slip": hundredths(28, 46)},
     ),
 )
 

@@ -261,7 +261,7 @@ M5 = Exercise(
             f"share in the second halves. Its band is 0 ± {NORMAL_QUANTILE} standard deviations. (Under a "
             "Beta(a, b) distribution, the mean of θ(1 − θ) is ab / ((a + b)(a + b + 1)).)"
         ),
-        {"heads": range(5, 25), "tails": range(5, 25), "paths": range(50, 301, 50), "length": (20, 40, 60)},
+        {"heads": range(3, 25), "tails": range(5, 45), "paths": range(50, 301, 50), "length": (20, 40, 60)},
     ),
 )
 

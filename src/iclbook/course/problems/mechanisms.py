@@ -140,7 +140,7 @@ L2_2 = Exercise(
             f"{LINEAR_MODEL} Take one gradient step, at learning rate η = {show(rate)}, on the example x = "
             f"({x1}, {x2}), y = {y}. Then predict for the query ({q1}, {q2})."
         ),
-        {**EXAMPLES, "rate": hundredths(10, 40, 10)},
+        {**EXAMPLES, "rate": hundredths(10, 45, 5)},
     ),
 )
 
@@ -198,7 +198,7 @@ L3_1 = Exercise(
             "under the true concept as under the other. Follow the odds for the true concept, and its "
             "posterior, as the number of examples, k, grows."
         ),
-        {"ratio": hundredths(108, 160), "few": (2, 3, 4), "many": (6, 7, 8), "level": hundredths(85, 99)},
+        {"ratio": hundredths(103, 130), "few": (2, 3, 4), "many": (6, 7, 8), "level": hundredths(88, 99)},
     ),
 )
 
