@@ -28,7 +28,7 @@ _SPELLED = {word: str(value) for value, word in enumerate(_WORDS.split())}
 _SCALES = {"": 1.0, "%": 0.01, "percent": 0.01, "thousand": 1e3, "million": 1e6}
 _DECIMAL = r"((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)"
 _NUMBER = re.compile(rf"([+-]?) ?{_DECIMAL}(?: ?(?:/|:|to) ?{_DECIMAL})? ?({'|'.join(_SCALES)})", re.ASCII)
-_PLAIN = re.compile(r"-?\d{1,20}(\.\d{1,20}|/[1-9]\d{0,20})?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,20}((\.\d{1,20})?(e[+-]?\d\d?)?|/[1-9]\d{0,20})", re.ASCII)
 """Most answers, which need no tidying."""
 _AS_PRINTED = re.compile(r"-?\d{2,3},\d{3}")
 _FRACTION = re.compile(r"[+-]? ?\d+ ?/ ?\d+")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache, partial
 
 from iclbook.course.exercise import Exercise, Variants, hundredths
 from iclbook.course.numerals import Real, show
@@ -172,12 +173,13 @@ def switching_belief(world: TwoConcepts, switch: Fraction, prompt: str) -> Real:
 
 def _switching(prior: Fraction, slip: Fraction, switch: Fraction) -> list[Number]:
     world = TwoConcepts(prior, slip)
+    belief = cache(partial(switching_belief, world, switch))
 
     def p(prompt: str) -> Real:
-        return world.blend(switching_belief(world, switch, prompt))
+        return world.blend(belief(prompt))
 
     def after(prompt: str) -> Number:
-        first, second = (switching_belief(world, switch, seen) for seen in (prompt[0], prompt))
+        first, second = belief(prompt[0]), belief(prompt)
         return Number(
             f"after_{prompt.lower()}",
             f"p after {prompt}",
