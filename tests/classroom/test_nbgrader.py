@@ -2,32 +2,31 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
 from nbgrader.api import Gradebook
+from nbgrader.apps import NbGraderAPI
+from nbgrader.coursedir import CourseDirectory
 
 from iclbook.cli import main
 
 NOTEBOOK = "icl-coding/coding.ipynb"
 
 
-def test_solutions_earn_full_marks_and_stubs_none(tmp_path):
-    def nbgrader(*arguments):
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        command = [sys.executable, "-m", "nbgrader", *arguments]
-        subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
-
+def test_solutions_earn_full_marks_and_stubs_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
     assert main(["nbgrader", str(tmp_path)]) == 0
     assert main(["nbgrader", str(tmp_path)]) == 2
-    nbgrader("generate_assignment", "icl-coding")
+    nbgrader = NbGraderAPI(CourseDirectory(root=str(tmp_path)))
+    assert nbgrader.generate_assignment("icl-coding")["success"]
     released = (tmp_path / "release" / NOTEBOOK).read_text("utf-8")
     assert not [text for text in ("seed=", "SOLUTION", "np.exp", "<!--", ".md") if text in released]
     for student, version in (("solved", "source"), ("untouched", "release")):
         shutil.copytree(tmp_path / version, tmp_path / "submitted" / student)
-    nbgrader("autograde", "icl-coding")
+        assert nbgrader.autograde("icl-coding", student)["success"]
     with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as gradebook:
         marks = gradebook.assignment_submissions("icl-coding")
         scores = {mark.student_id: (mark.score, mark.max_score) for mark in marks}
