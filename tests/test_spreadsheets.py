@@ -67,9 +67,8 @@ def test_a_workbook_reads_as_it_shows(tmp_path):
         ("é".encode("cp1252"), "t.csv", {}, "not utf-8 text: save it as 'CSV UTF-8'$"),
         (" \n,\n", "t.csv", {}, "empty"),
         ("a\nb\nc\n", "t.csv", {"max_rows": 2}, "limit of 2 rows"),
-        ("a" * 1_000_001, "t.csv", {"max_bytes": 10**6}, "limit of 1 MB"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_refusals_name_the_cause(tmp_path, content, name, options, message):
     with pytest.raises(InputError, match=message):

@@ -89,16 +89,11 @@ def open_table(path: Path, familiar: Familiar, *, encoding: str | None = None) -
 
 
 def read_table(
-    path: Path,
-    familiar: Familiar,
-    *,
-    encoding: str | None = None,
-    max_bytes: int = MAX_BYTES,
-    max_rows: int = MAX_ROWS,
+    path: Path, familiar: Familiar, *, encoding: str | None = None, max_rows: int = MAX_ROWS
 ) -> Table:
     """As `open_table`, with the rows in a list."""
-    if path.stat().st_size > max_bytes:
-        raise InputError(f"the file is over the limit of {max_bytes // 10**6} MB")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"the file is over the limit of {MAX_BYTES // 10**6} MB")
     with open_table(path, familiar, encoding=encoding) as table:
         rows = list(islice(table.rows, max_rows))
     if len(rows) == max_rows:

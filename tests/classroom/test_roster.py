@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 from course_support import ROSTERS
 
-from iclbook.classroom import roster
 from iclbook.classroom.roster import read_roster
 from iclbook.errors import InputError
+from iclbook.spreadsheets import MAX_BYTES
 
 IDS = ["00123", "00456", "00789"]
 
@@ -99,7 +99,7 @@ def test_what_is_unclear_is_named(read, text, message):
 
 def test_a_huge_file_and_an_old_workbook_are_refused(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(roster.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 20 MB"):
         read_roster(tmp_path / "big.csv")
     (tmp_path / "class.xls").write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")

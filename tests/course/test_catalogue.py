@@ -13,7 +13,7 @@ from scipy.stats import beta, mannwhitneyu
 
 from iclbook.audits.exhaustive import balance
 from iclbook.classroom.assignment import Assignment, Key
-from iclbook.classroom.roster import Layout, Student
+from iclbook.classroom.students import Layout, Student
 from iclbook.course.catalogue import EXERCISES, WITH_VARIANTS
 from iclbook.course.questions import Choice, Number
 from iclbook.learners.controls import Switching, Tempered

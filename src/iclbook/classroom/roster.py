@@ -13,17 +13,7 @@ from iclbook.classroom.students import Layout, Student
 from iclbook.classroom.systems import moodle, system_of
 from iclbook.classroom.systems.base import Cells, System
 from iclbook.errors import InputError
-from iclbook.spreadsheets import MAX_BYTES, Row, Table, read_table
-
-__all__ = [
-    "MAX_BYTES",
-    "MAX_STUDENTS",
-    "Layout",
-    "Roster",
-    "Student",
-    "read_grading_worksheet",
-    "read_roster",
-]
+from iclbook.spreadsheets import Row, Table, read_table
 
 MAX_STUDENTS = 10_000
 MAX_CELL = 200

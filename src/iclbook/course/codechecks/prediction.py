@@ -25,9 +25,8 @@ def posterior_cases(random: Random) -> Iterator[Case]:
         yield _posterior(f"A world of {concepts} concepts", world, random_prompt(random, 4, world))
     certain = World([0.2, 0.3, 0.5], [[[1.0, 0.0]], [[0.5, 0.5]], [[0.0, 1.0]]], ["u"], ["a", "b"])
     yield _posterior("A likelihood of zero", certain, [("u", "a")] * random.randint(1, 4))
-    agree = LONG_PROMPT // 2 - random.randint(
-        1, 2
-    )  # Never the prompt that the exercise goes on to ask about.
+    # Never the prompt that the exercise goes on to ask about.
+    agree = LONG_PROMPT // 2 - random.randint(1, 2)
     prompt = [("plip", "blue")] * agree + [("plap", "blue")] * (LONG_PROMPT - agree)
     yield _posterior(f"{LONG_PROMPT:,} examples", PLIP_PLAP, prompt)
 

@@ -205,6 +205,7 @@ M8 = Exercise(
 def _fading(fade: Fraction, start: int) -> list[Number]:
     old, new = fade**3 + fade**2, fade + 1
     total = 2 * start + old + new
+    gap = (new - old) / total
 
     def after(prompt: str, votes: Fraction) -> Number:
         return Number(
@@ -225,14 +226,10 @@ def _fading(fade: Fraction, start: int) -> list[Number]:
         Number(
             "gap",
             "The order gap, over all six orders",
-            (new - old) / total,
+            gap,
             f"No order gives the As more weight than DDAA, or less than AADD, so ({show(new)} − "
             f"{show(old)}) / {show(total)}",
-            {
-                "That is the distance from one half. Take the highest less the lowest.": (new - old)
-                / total
-                / 2
-            },
+            {"That is the distance from one half. Take the highest less the lowest.": gap / 2},
         ),
     ]
 
