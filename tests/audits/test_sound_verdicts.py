@@ -121,7 +121,7 @@ def test_noise_is_not_taken_for_a_fault():
 )
 def test_each_known_fault_is_caught_through_rounding_and_noise(name, order, martingale, spoil):
     result = audit(spoil(as_dicts(controls(PLIP_PLAP)[name])))
-    assert (not result.order.passed, not result.martingale.passed) == (order, martingale)
+    assert (result.order.verdict == "fails", result.martingale.verdict == "fails") == (order, martingale)
 
 
 def test_overcounting_is_caught_when_the_words_are_learnt_apart():
@@ -134,6 +134,19 @@ def test_a_test_with_no_power_says_so():
     result = audit(controls(PLIP_PLAP)["moving-average"], depth=1)
     assert result.order.verdict == result.as_dict()["order"]["verdict"] == "cannot be tested"
     assert "cannot be tested" in str(result).splitlines()[1]
+
+
+def test_only_a_pass_has_passed():
+    model = TextLearner(Parrot(Tempered(PLIP_PLAP, 3)))
+    results = audit(model), audit(controls(PLIP_PLAP)["switching"], depth=1)
+    found = [result.as_dict()[test] for result in results for test in ("order", "martingale", "bayes")]
+    assert {(finding["verdict"], finding["passed"]) for finding in found} == {
+        ("passes", True),
+        ("inconclusive", False),
+        ("cannot be tested", False),
+        ("fails", False),
+        ("differs", False),
+    }
 
 
 def test_exact_bayes_rounded_to_five_places_passes():
@@ -187,7 +200,7 @@ def test_a_world_of_many_concepts_needs_little_memory(weight, depth):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 ** (depth + 1) * 1000 * 8 / 2
-    assert result.martingale.passed == (weight == 1)
+    assert result.martingale.verdict == ("passes" if weight == 1 else "fails")
 
 
 class Parrot(TextModel):

@@ -57,9 +57,8 @@ def test_the_audit_allows_for_noise_and_no_more():
     assert all(finding.passed for finding in result.findings)
     codes = PLIP_PLAP.sample(200_000, 4).codes.copy()
     codes[::2, 2] = codes[::2, 1]  # Half of the documents now repeat themselves.
-    assert not any(
-        finding.passed for finding in audit(CountTable(Corpus(PLIP_PLAP.vocabulary, codes))).findings
-    )
+    spoilt = audit(CountTable(Corpus(PLIP_PLAP.vocabulary, codes)))
+    assert [finding.verdict for finding in spoilt.findings] == ["fails", "fails", "differs"]
 
 
 def test_noise_alone_does_not_fail_a_deep_audit_with_hundreds_of_comparisons():

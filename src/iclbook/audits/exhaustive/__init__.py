@@ -5,6 +5,7 @@ from iclbook.audits.exhaustive.martingale import Balance, balance, martingale_te
 from iclbook.audits.exhaustive.order import order_test
 from iclbook.audits.exhaustive.result import AuditResult
 from iclbook.audits.exhaustive.survey import Survey
+from iclbook.audits.verdicts import Verdict
 from iclbook.learners.function import PredictFunction
 from iclbook.worlds.concepts import PLIP_PLAP, World
 from iclbook.worlds.learner import Learner
@@ -32,7 +33,7 @@ def audit(
 
 def judge(survey: Survey) -> AuditResult:
     order = order_test(survey)
-    martingale = martingale_test(survey, exchangeable=order.passed)
+    martingale = martingale_test(survey, exchangeable=order.verdict != Verdict.FAILS)
     return AuditResult(
         survey.depth,
         len(survey.prompts),

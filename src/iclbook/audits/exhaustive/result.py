@@ -27,8 +27,8 @@ class Finding:
 
     @property
     def passed(self) -> bool:
-        """Whether nothing was shown against the learner. `verdict` says whether anything could have been."""
-        return self.verdict not in {Verdict.FAILS, Verdict.DIFFERS}
+        """True only for a pass. Where it is false, `verdict` says whether the learner is at fault."""
+        return self.verdict == Verdict.PASSES
 
     @property
     def size(self) -> str:
