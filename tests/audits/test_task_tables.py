@@ -31,11 +31,13 @@ def test_every_kind_of_file_gives_the_same_questions(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
     records = "\n".join(json.dumps({"id": 1, "label": int(label), "text": text}) for text, label in ROWS)
-    (tmp_path / "t.jsonl").write_text(f"{records}\n\n", encoding="utf-8-sig")
+    marked = {name: tmp_path / f"{name}.jsonl" for name in ("utf-8", "utf-16-le", "utf-16-be")}
+    for encoding, path in marked.items():
+        path.write_text(f"\N{BYTE ORDER MARK}{records}\n\n", encoding=encoding)
     padded = [(n, f" {label} ", text.replace("\n", "\r\n")) for n, (text, label) in enumerate(ROWS)]
     files = [
         tmp_path / "t.xlsx",
-        tmp_path / "t.jsonl",
+        *marked.values(),
         save(tmp_path / "t.csv", [header, *ROWS[:9], header, (), *ROWS[9:]]),
         save(tmp_path / "t.tsv", [header, *ROWS], "utf-16", delimiter="\t"),
         save(tmp_path / "excel.csv", [("", " LABEL", "Review"), *padded], "utf-8-sig", delimiter=";"),

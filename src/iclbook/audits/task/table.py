@@ -130,6 +130,10 @@ def _unclear(role: str, headings: Iterable[str]) -> InputError:
 
 
 def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    from bs4.dammit import EncodingDetector  # Slow to import, and a browser's Python lacks it.
+
+    with path.open("rb") as raw:
+        encoding = EncodingDetector.strip_byte_order_mark(raw.read(4))[1] or encoding
     try:
         with path.open(encoding=encoding) as file:
             for line, typed in enumerate(file, 1):
