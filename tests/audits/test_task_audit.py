@@ -154,7 +154,8 @@ def test_the_martingale_gap_is_zero_on_its_assumptions_and_sees_a_lean():
         return counter()([*examples, *(example for example in examples if example[1] == "b")], query)
 
     assert run(counter()).by_shots[0].martingale == ("passes", "")
-    assert run(leaning, sets=10).by_shots[0].martingale_gap.low > 0
+    [row] = run(leaning, sets=10).by_shots
+    assert (row.martingale_gap.low > 0, row.martingale.verdict) == (True, "inconclusive")
 
 
 @pytest.mark.parametrize(("labels", "verdict"), [(10, "passes"), (14, "inconclusive")])
@@ -184,6 +185,17 @@ def test_a_hidden_label_is_neither_an_order_effect_nor_a_zero():
     assert (row.order_effect.high, row.order.verdict, row.hidden) == (0, "inconclusive", pytest.approx(1 / 3))
     assert row.log_loss.mean < 2 < 5 < row.log_loss.high
     assert "only a bound for up to 33.3%" in str(found)
+
+
+def test_labels_that_are_hidden_one_example_on_earn_no_martingale_pass():
+    class Tiring(Secretive):
+        def ask(self, cases, labels):
+            is_shown = [[len(examples) <= 6] for examples, _ in cases]
+            return Readings(np.where(is_shown, [0.3] * 3, 0), np.full((len(cases), 3), 0.3))
+
+    [row] = run(Tiring()).by_shots
+    assert (row.order.verdict, row.martingale.verdict) == ("passes", "inconclusive")
+    assert row.martingale_gap.high > 0.5
 
 
 def test_one_example_cannot_be_reordered_and_says_so():

@@ -9,7 +9,7 @@ from iclbook.audits.verdicts import NOTHING_TO_REORDER, Judgement, Verdict, with
 
 WITHIN_NOISE = "its own noise could make or hide a gap; more sets or queries may settle that"
 WITHIN_ROUNDING = "the rounding of its replies could explain the gap"
-UNTRIED = "the next example's less likely labels, which were not tried, could hide a gap"
+UNSEEN = "labels that the server hid, or that were too unlikely to try as the next example, could hide a gap"
 READS_TEXTS = "there is a gap, since a Bayesian who takes the texts themselves as evidence has one too"
 
 
@@ -30,7 +30,7 @@ def judge_martingale(tables: dict[str, Floats], plan: Plan, threshold: float) ->
     if judgement.verdict == Verdict.FAILS:
         return Judgement(Verdict.INCONCLUSIVE, READS_TEXTS)
     if judgement.verdict == Verdict.PASSES and tables["most_martingale_gap"].mean() > threshold:
-        return Judgement(Verdict.INCONCLUSIVE, UNTRIED)
+        return Judgement(Verdict.INCONCLUSIVE, UNSEEN)
     return judgement
 
 

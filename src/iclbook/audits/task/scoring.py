@@ -30,7 +30,7 @@ def score(transcript: Transcript, plan: Plan, shots: int) -> dict[str, Floats]:
         "least_log_loss": _loss(most, plan).mean(axis=1),
         "most_log_loss": _loss(least, plan).mean(axis=1),
         "answer_mass": today.masses.mean(axis=1),
-        "doubt": (most - least).max(axis=-1).mean(axis=1),
+        "doubt": _doubt(today).mean(axis=1),
         "order_effect": _order_effect(today) - reordered * noise,
         "label_changes": changes - reordered * noisy_changes,
         "averaging_accuracy_gain": _right(averaged, plan) - right,
@@ -38,8 +38,15 @@ def score(transcript: Transcript, plan: Plan, shots: int) -> dict[str, Floats]:
     } | ({} if transcript.again is None else {"noise": noise})
     weighted = {name: _weighted(table, plan.weights) for name, table in tables.items()}
     gap = _martingale_gap(transcript, noise)
-    most_gap = gap + 2 * np.maximum(0, 1 - transcript.weights.sum(axis=1, keepdims=True))
+    untried = np.maximum(0, 1 - transcript.weights.sum(axis=1, keepdims=True))
+    most_gap = gap + 2 * untried + np.einsum("sn,snq->sq", transcript.weights, _doubt(transcript.tomorrows))
     return weighted | {"auc": _auc(forecasts, plan), "martingale_gap": gap, "most_martingale_gap": most_gap}
+
+
+def _doubt(readings: Readings) -> Floats:
+    """The most that hidden labels could move any one probability of a forecast."""
+    least, most = readings.forecast_bounds
+    return (most - least).max(axis=-1)
 
 
 def _choices(forecasts: Floats) -> Floats:
