@@ -14,9 +14,11 @@ import pytest
 from bs4 import BeautifulSoup
 from stand_in import StandIn, refusal
 
-from iclbook.audits.task.store import Replies, question
+from iclbook import audit_task
+from iclbook.audits.task.store import Replies, default_folder, question
 from iclbook.cli import main
 from iclbook.learners.labelling.labeller import Case
+from iclbook.learners.labelling.word_counts import WordCounts
 
 SMALL = ["--data", "task.csv", "--shots", "4", "--sets", "4", "--queries", "6"]
 
@@ -49,12 +51,16 @@ def write(name, text):
     Path(name).write_text(text, encoding="utf-8")
 
 
+def forget_the_readers_modules():
+    for module in ("mine", "helper"):
+        sys.modules.pop(module, None)
+
+
 def audit(*arguments):
     try:
         return main(["audit", *arguments])
     finally:
-        for module in ("mine", "helper"):
-            sys.modules.pop(module, None)
+        forget_the_readers_modules()
 
 
 def data(capsys, *arguments):
@@ -106,6 +112,29 @@ def test_no_stale_reply_is_used(capsys, change):
         os.utime(next(Path("cache").rglob("*.jsonl")), (0, 0))
     resumed, questions = data(capsys, "mine:predict", *SMALL, *["--fresh"] * (change == "fresh")), asked()
     assert (resumed, questions) == (data(capsys, "mine:predict", *SMALL), asked())
+
+
+def test_a_labeller_that_is_known_only_by_its_name_is_not_resumed():
+    class Stopped(WordCounts):
+        def ask(self, cases, labels):
+            if any(len(examples) == 5 for examples, _ in cases):
+                raise KeyboardInterrupt
+            return super().ask(cases, labels)
+
+    with pytest.raises(KeyboardInterrupt):
+        audit_task(Stopped("mine", fade=0.5), "example", 4, store="replies")
+    [row] = audit_task(WordCounts("mine"), "example", 4, store="replies").by_shots
+    assert row.order.verdict == "passes"
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_python_resumes_or_starts_afresh_as_the_command_does(fresh):
+    first, *_ = interrupt()
+    try:
+        audit_task("mine:predict", "task.csv", 4, sets=4, queries=6, store=default_folder(), fresh=fresh)
+    finally:
+        forget_the_readers_modules()
+    assert (first in asked()) == fresh
 
 
 def test_version_1_of_the_store_is_read_past_a_torn_line():

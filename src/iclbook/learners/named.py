@@ -43,8 +43,8 @@ class NamedLabeller(NamedTuple):
 
     @property
     def is_identified(self) -> bool:
-        """Whether `about` would change with the learner. For a bare function, nothing would."""
-        return bool(self.source) or not isinstance(self.labeller, FunctionLabeller)
+        """Whether `about` holds more than a name, which stays the same when the learner is changed."""
+        return self.about.keys() != {"learner"}
 
 
 def is_imported(name: str) -> bool:

@@ -30,6 +30,7 @@ def audit_task(
     label: str | None = None,
     encoding: str = "utf-8",
     store: str | PathLike[str] | None = None,
+    fresh: bool = False,
     progress: bool = True,
 ) -> TaskAudit:
     """Measure how learners learn a task from examples, and how much the examples' order moves them.
@@ -43,12 +44,13 @@ def audit_task(
         threshold: the mean gap to forgive. By default 0.0001, or 0.01 for a language model.
         text, label: the file's columns, if their headings do not say.
         store: a folder that keeps the replies until the audit ends, so that it can resume.
+        fresh: start again, whatever the store holds.
         progress: whether to state the cost and show a bar, on standard error.
     """
     counts = None if shots is None else list(shots) if isinstance(shots, Iterable) else [shots]
     task = prepare(data, Design(counts, sets, orders, queries, seed), text, label, encoding)
     folder = None if store is None else Path(store)
-    return conduct(task, _named(learners), threshold=threshold, store=folder, progress=progress)
+    return conduct(task, _named(learners), threshold=threshold, store=folder, fresh=fresh, progress=progress)
 
 
 def _named(learners: Any) -> list[NamedLabeller]:
