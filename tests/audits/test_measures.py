@@ -10,6 +10,7 @@ from iclbook.audits.measures import auc, order_effect, shuffles
 from iclbook.audits.whole_examples import example_bound
 from iclbook.errors import InputError
 from iclbook.learners.controls import Tempered
+from iclbook.learners.prompt_format import ChatFormat
 from iclbook.learners.text import TextLearner, TextModel
 from iclbook.worlds.concepts import RUNNING_PROMPT, plip_plap
 
@@ -84,6 +85,11 @@ def test_the_verdict_over_whole_examples_says_when_it_has_no_power():
     assert verdict(LineMixture(0, others=0.01)) == "passes"
     assert verdict(LineMixture(0, others=20)) == "cannot be tested"
     assert verdict(Cycler(0)) == "fails"
+
+
+def test_a_chat_has_no_bound_over_whole_examples():
+    with pytest.raises(InputError, match="whole examples need plain text"):
+        example_bound(TextLearner(LineMixture(0), layout=ChatFormat()), [])
 
 
 def test_an_exact_learner_leaves_nothing_over():

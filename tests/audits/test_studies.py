@@ -23,7 +23,7 @@ from iclbook.worlds.concepts import plip_plap
 CODES = game.WORLD.vocabulary.encode_all(chat.DOCUMENTS)
 
 
-@pytest.mark.parametrize("name", [*CHATBOTS, HEADS])
+@pytest.mark.parametrize("name", RECORDINGS)
 def test_each_recording_holds_its_experiments_and_nothing_else(name, tmp_path):
     stored = recorded(name)
     assert (stored.about["model"], len(stored.about["revision"])) == (RECORDINGS[name], 40)

@@ -5,12 +5,11 @@ import pytest
 
 from iclbook import PLIP_PLAP, audit
 from iclbook.audits.paths import sample_paths
-from iclbook.audits.record import experiments
 from iclbook.audits.studies import game, reviews, sentiment
 from iclbook.errors import InputError
 from iclbook.learners.one_coin import COIN, CoinCounter
 from iclbook.learners.prompt_format import COIN_FORMAT, PromptFormat
-from iclbook.learners.recorded import MODELS, Recorder, Recording, recorded
+from iclbook.learners.recorded import Recorder, Recording, recorded
 from iclbook.learners.text import TextLearner, TextModel
 from iclbook.worlds.vocabulary import Vocabulary
 
@@ -109,18 +108,6 @@ def test_a_damaged_or_unknown_recording_is_named(tmp_path):
         Recording.read(path)
     with pytest.raises(InputError, match="expected one of distilgpt2"):
         recorded("gpt5")
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_each_recording_holds_the_experiments_and_nothing_else(name, tmp_path, monkeypatch):
-    stored = recorded(name)
-    assert stored.about["model"] == MODELS[name]
-    assert len(stored.about["revision"]) == 40
-    recorder = Recorder(name, stored.about, None, tmp_path / "r.xz")
-    monkeypatch.setattr(recorder, "_saved", stored)
-    for experiment in experiments(recorder).values():
-        experiment()
-    assert recorder.replies == stored.replies
 
 
 def test_the_learning_curve_of_exact_bayes_reaches_the_ceiling():

@@ -1,9 +1,8 @@
 """Small measures of predictions, for any learner. The last axis of a prediction runs over the answers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import combinations, starmap
 from math import comb
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,15 +30,10 @@ def order_effect(predictions: ArrayLike) -> Floats:
     Args:
         predictions: of shape (orders, ..., answers). The result has the shape of the dots.
     """
-    return between_orders(total_variation, predictions)
-
-
-def between_orders(difference: Callable[[Floats, Floats], Any], predictions: ArrayLike) -> Floats:
-    """The mean of any difference between two predictions, over all pairs along the first axis."""
     table = as_floats(predictions, "the predictions")
     if table.ndim < 2 or len(table) < 2:
         raise InputError(f"expected predictions after two orders or more, got shape {table.shape}")
-    total = sum(starmap(difference, combinations(table, 2)), np.zeros(table.shape[1:-1]))
+    total = sum(starmap(total_variation, combinations(table, 2)), np.zeros(table.shape[1:-1]))
     return total / comb(len(table), 2)
 
 

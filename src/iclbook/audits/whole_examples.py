@@ -119,8 +119,8 @@ def _next_examples(learner: Learner, prompts: Sequence[list[Example]]) -> Floats
     vocabulary = learner.vocabulary
     if isinstance(learner, TextLearner):
         readings = TextLabeller(learner.model, learner.layout).foresee(prompts, vocabulary.examples)
-        if readings is None or readings.hidden.any():
-            raise InputError("the bound needs whole lines' probabilities, which a chat or a server may hide")
+        if readings.hidden.any():
+            raise InputError("the bound needs whole lines' probabilities, and the server hid some")
         return readings.low
     codes = vocabulary.encode_all(prompts)
     chances = np.zeros((len(prompts), len(vocabulary.examples)))

@@ -40,7 +40,7 @@ class Clustered(NamedTuple):
         return Clustered(float(table.mean()), (by_set + by_query) ** 0.5, freedom, queries)
 
     def reach(self, tail: float = TAIL) -> float:
-        return self._quantile(tail) * self.error
+        return float(stdtrit(self.freedom, 1 - tail)) * self.error
 
     def either_way(self) -> Interval:
         """For a difference."""
@@ -69,6 +69,3 @@ class Clustered(NamedTuple):
         return Interval(
             mean, max(0.0, min(low, mean * (1 - unseen))), min(1.0, max(high, mean + (1 - mean) * unseen))
         )
-
-    def _quantile(self, tail: float) -> float:
-        return float(stdtrit(self.freedom, 1 - tail))

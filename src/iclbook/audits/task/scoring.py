@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from iclbook.arguments import Floats
-from iclbook.audits.measures import between_orders, total_variation, wins
+from iclbook.audits.measures import order_effect, total_variation, wins
 from iclbook.audits.task.interview import Transcript, beyond, part, shown_distance
 from iclbook.audits.task.plan import Plan
 from iclbook.learners.labelling.readings import Readings
@@ -23,7 +23,7 @@ def score(transcript: Transcript, plan: Plan, shots: int) -> dict[str, Floats]:
     reordered = np.array([[draw.reordered] for draw in plan.draws[shots]])
     right, loss = _right(forecasts, plan).mean(axis=1), _loss(forecasts, plan).mean(axis=1)
     averaged, (least, most) = forecasts.mean(axis=1), today.forecast_bounds
-    changes = between_orders(total_variation, _choices(forecasts).swapaxes(0, 1))
+    changes = order_effect(_choices(forecasts).swapaxes(0, 1))
     tables = {
         "accuracy": right,
         "log_loss": loss,
@@ -31,7 +31,7 @@ def score(transcript: Transcript, plan: Plan, shots: int) -> dict[str, Floats]:
         "most_log_loss": _loss(least, plan).mean(axis=1),
         "answer_mass": today.masses.mean(axis=1),
         "doubt": _doubt(today).mean(axis=1),
-        "order_effect": _order_effect(today) - reordered * noise,
+        "order_effect": _shown_order_effect(today) - reordered * noise,
         "label_changes": changes - reordered * noisy_changes,
         "averaging_accuracy_gain": _right(averaged, plan) - right,
         "averaging_log_loss_gain": loss - _loss(averaged, plan),
@@ -73,7 +73,7 @@ def _auc(forecasts: Floats, plan: Plan) -> Floats:
     return table / len(plan.labels)
 
 
-def _order_effect(today: Readings) -> Floats:
+def _shown_order_effect(today: Readings) -> Floats:
     orders = [part(today, ALL, order) for order in range(today.low.shape[1])]
     return np.mean([shown_distance(*pair) for pair in combinations(orders, 2)], axis=0)
 

@@ -34,10 +34,6 @@ class Labeller(ABC):
         """Each case's row and readings, as soon as they are known, so that an interruption loses none."""
         return self.ask(cases, labels).rows()
 
-    def foresee(self, shown: Sequence[Sequence[Example]], candidates: Sequence[Example]) -> Readings | None:
-        """Each candidate's raw probability of being the whole next example, if the learner predicts texts."""
-        return None
-
     def require_fit(self, cases: Sequence[Case], labels: Sequence[str]) -> None:  # noqa: B027
         """Refuse, without asking anything, cases that `ask` is sure to refuse."""
 

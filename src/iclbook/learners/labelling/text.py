@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from iclbook.errors import InputError
 from iclbook.learners.labelling.labeller import Case, Labeller
 from iclbook.learners.labelling.readings import Readings
 from iclbook.learners.prompt_format import Layout, Prompt, PromptFormat, require_labels
@@ -22,9 +23,10 @@ class TextLabeller(Labeller):
     def ask_each(self, cases: Sequence[Case], labels: Sequence[str]) -> Iterator[tuple[int, Readings]]:
         return self.model.weigh_each(self._prompts(cases, labels), self._endings(labels))
 
-    def foresee(self, shown: Sequence[Sequence[Example]], candidates: Sequence[Example]) -> Readings | None:
+    def foresee(self, shown: Sequence[Sequence[Example]], candidates: Sequence[Example]) -> Readings:
+        """Each candidate's raw probability of being the whole next example."""
         if not isinstance(self.layout, PromptFormat):
-            return None  # A chatbot is not trained to predict its user's turns.
+            raise InputError("a chatbot does not predict its user's turns: whole examples need plain text")
         layout = self.layout.naming(list(dict.fromkeys(label for _, label in candidates)))
         texts = [layout.opening + layout.shown(self._quoted(examples)) for examples in shown]
         return self.model.weigh(texts, [layout.shown([example]) for example in self._quoted(candidates)])
