@@ -93,10 +93,8 @@ def _two_concepts(guess: Array, copies: Array) -> Float[Array, ""]:
 def _campus(guess: Array, hits: Array, misses: Array, copies: Array) -> Float[Array, ""]:
     """The log marginal likelihood of a journal's lunches, in the order in which they were brought."""
     mean, strength = guess
-    starts, counts = (
-        jnp.array([mean, 1 - mean, 1]) * strength,
-        jnp.stack([hits, misses, hits + misses], axis=1),
-    )
+    starts = jnp.array([mean, 1 - mean, 1]) * strength
+    counts = jnp.stack([hits, misses, hits + misses], axis=1)
     return copies @ (gammaln(starts[None] + counts) - gammaln(starts[None])) @ jnp.array([1, 1, -1])
 
 

@@ -132,12 +132,10 @@ class Design:
     def __post_init__(self) -> None:
         whole_number(self.seed, "the seed")
         whole_number(len(self._shots), "the number of values of shots", least=1)
-        questions = whole_number(self.sets, "sets", least=3) * whole_number(
-            self.orders, "orders", least=2, most=100
-        )
-        questions *= len(self._shots) * (
-            QUERIES if self.queries is None else whole_number(self.queries, "queries", least=4)
-        )
+        sets = whole_number(self.sets, "sets", least=3)
+        orders = whole_number(self.orders, "orders", least=2, most=100)
+        queries = QUERIES if self.queries is None else whole_number(self.queries, "queries", least=4)
+        questions = len(self._shots) * sets * orders * queries
         whole_number(questions, "shots × sets × orders × queries", most=MAX_QUESTIONS)
 
     @property

@@ -137,10 +137,8 @@ def as_data(estimates: Estimates) -> dict[str, dict[str, float]]:
 def conclude(transcript: Transcript, labeller: Labeller, plan: Plan, shots: int, threshold: float) -> AtShots:
     tables, worst = score(transcript, plan, shots), _worst(transcript, labeller, plan, shots)
     is_moved = worst.distance > threshold + _rounding(transcript.today.low)
-    order, martingale = (
-        judge_order(tables, plan, shots, threshold, is_moved),
-        judge_martingale(tables, plan, threshold),
-    )
+    order = judge_order(tables, plan, shots, threshold, is_moved)
+    martingale = judge_martingale(tables, plan, threshold)
     is_real = is_moved and (transcript.again is None or order.verdict == Verdict.FAILS)
     doubtful = maybe_noise(order, martingale) if "noise" in tables else []
     estimates, hidden = _estimates(tables, plan.overlap(shots), doubtful), transcript.today.hidden.mean()

@@ -82,9 +82,8 @@ def _cost(learner: NamedLabeller, replies: Replies, plan: Plan) -> str:
     name, labeller, _ = learner
     (questions, tokens), (most, _) = plan.cost(repeating=labeller.noisy), plan.cost(repeating=True)
     probes = 2 * SUSPECTS * len(plan.shots) * is_unproven(labeller)
-    cost = f"up to {questions + probes:,} questions" + f" ({most + probes:,} if it proves noisy)" * bool(
-        probes
-    )
+    cost = f"up to {questions + probes:,} questions"
+    cost += f" ({most + probes:,} if it proves noisy)" * bool(probes)
     cost += ", each of one request or more" * labeller.noisy
     size = f", with about {round(tokens, -3):,} tokens of prompts" * isinstance(labeller, TextLabeller)
     kept = f" Resuming with {len(replies.known):,} replies; --fresh starts again." * bool(replies.known)

@@ -85,13 +85,7 @@ def fitted_axis(label: str, least: float, most: float) -> Axis:
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
     first = math.floor(least / step + 1e-9)
     ticks = [step * count for count in range(first, max(math.ceil(most / step - 1e-9), first + 1) + 1)]
-    return Axis(
-        label,
-        ticks[0],
-        ticks[-1],
-        ticks,
-        list(map(_tick, ticks)),
-    )
+    return Axis(label, ticks[0], ticks[-1], ticks, list(map(_tick, ticks)))
 
 
 def _tick(value: float) -> str:

@@ -72,10 +72,8 @@ def _test(survey: Survey, finding: Finding, *figures: Figure) -> Section:
     outcome = f"The largest gap is {finding.size}, against a threshold of {finding.threshold:.2g}."
     outcome += f" Worst: {finding.worst_case}." * finding.is_visible
     caveat = [f"There is no verdict, since {finding.caveat}."] * bool(finding.caveat)
-    title, paragraphs = (
-        finding.test[0].upper() + finding.test[1:],
-        [QUESTIONS[finding.test], outcome, *caveat],
-    )
+    title = finding.test[0].upper() + finding.test[1:]
+    paragraphs = [QUESTIONS[finding.test], outcome, *caveat]
     return Section(title, paragraphs, finding.verdict, figures, prompts=_worst_pair(survey, finding))
 
 
@@ -117,10 +115,8 @@ def _gaps(across: str, places: Floats, up: str, gaps: Floats, finding: Finding, 
     chart = Chart(Axis(across, 0, 1, TICKS), y, f"{caption} A dotted line marks the threshold.")
     for side in (1, -1)[: 1 + signed]:
         chart.level(side * finding.threshold, "orange")
-    pixels = np.rint(places.ravel() * WIDTH) * (HEIGHT + 1) + np.rint(
-        (gaps.ravel() - y.low) / (y.high - y.low) * HEIGHT
-    )
-    apart = np.unique(pixels, return_index=True)[1]
+    column, row = np.rint(places * WIDTH), np.rint((gaps - y.low) / (y.high - y.low) * HEIGHT)
+    apart = np.unique(column * (HEIGHT + 1) + row, return_index=True)[1]  # One dot to a pixel.
     return chart.dots(places.ravel()[apart], gaps.ravel()[apart], "green", size=5)
 
 
@@ -181,12 +177,8 @@ def _in_bands(coin: CoinChecks) -> Figure:
         y,
         "Each statistic (dot) against its band.",
     )
-    return Figure(
-        "bands",
-        chart.whiskers(places, lows - middles, highs - middles, "blue").dots(
-            places, values - middles, "green"
-        ),
-    )
+    chart.whiskers(places, lows - middles, highs - middles, "blue")
+    return Figure("bands", chart.dots(places, values - middles, "green"))
 
 
 def _along_paths(paths: Paths) -> Figure:

@@ -109,10 +109,8 @@ def _comparison(found: TaskAudit) -> Section:
         return _by_shots(f"{measure}_difference", found.plan.shots, series, up, caption, 0)
 
     paragraph = "Every learner had the same prompts, so these intervals are paired."
-    figures, tables = (
-        [figure("accuracy"), figure("order_effect")],
-        list(map(difference_grid, found.differences)),
-    )
+    figures = [figure("accuracy"), figure("order_effect")]
+    tables = list(map(difference_grid, found.differences))
     return Section("How do they differ?", [paragraph], figures=figures, tables=tables)
 
 

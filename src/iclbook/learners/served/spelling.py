@@ -68,10 +68,8 @@ class _Search:
 
     def _follow(self, written: bytes, so_far: float) -> Spelling:
         listing, rest = self._answers.after(written), self._ending[len(written) :]
-        if chance := listing.chances.get(rest):
-            return Spelling(
-                (rest,), chance, chance
-            )  # A tokenizer that has the whole rest as a token uses it.
+        if chance := listing.chances.get(rest):  # A tokenizer that has the whole rest as a token uses it.
+            return Spelling((rest,), chance, chance)
         best = Spelling((), 0, listing.ceiling)
         for token in _openings(rest, listing):
             if (chance := listing.chances[token]) > best.low:
