@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import cached_file, logging
+from transformers.utils import logging
 
 from iclbook.errors import InputError
 from iclbook.learners.huggingface.kernels import speed_up
@@ -90,7 +91,7 @@ def commit_of(name: str, revision: str | None) -> str | None:
     """The commit that a model from Hugging Face was read at. A folder has none."""
     if Path(name).is_dir():
         return None
-    return Path(cached_file(name, "config.json", revision=revision, local_files_only=True)).parent.name
+    return Path(hf_hub_download(name, "config.json", revision=revision, local_files_only=True)).parent.name
 
 
 @contextmanager
