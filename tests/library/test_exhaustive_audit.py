@@ -75,7 +75,7 @@ def test_a_world_without_slips_skips_its_impossible_prompts():
 
 @pytest.mark.parametrize("wrap", [list, tuple, jnp.asarray, lambda p: {"red": p[1], "blue": p[0]}])
 def test_a_function_may_answer_in_any_usual_form(wrap):
-    result = audit(lambda examples, query: wrap(PLIP_PLAP.predictive(examples, query)), depth=1)
+    result = audit(lambda examples, query: wrap(PLIP_PLAP.predictive(examples, query)), depth=2)
     assert all(finding.passed for finding in result.findings)
 
 
