@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from iclbook.arguments import Floats
-from iclbook.audits.measures import between_orders, total_variation, wins
+from iclbook.audits.measures import order_effect, total_variation, wins
 from iclbook.audits.task.interview import Transcript, beyond, part, shown_distance
 from iclbook.audits.task.plan import Plan
 from iclbook.learners.labelling.readings import Readings
@@ -23,23 +23,30 @@ def score(transcript: Transcript, plan: Plan, shots: int) -> dict[str, Floats]:
     reordered = np.array([[draw.reordered] for draw in plan.draws[shots]])
     right, loss = _right(forecasts, plan).mean(axis=1), _loss(forecasts, plan).mean(axis=1)
     averaged, (least, most) = forecasts.mean(axis=1), today.forecast_bounds
-    changes = between_orders(total_variation, _choices(forecasts).swapaxes(0, 1))
+    changes = order_effect(_choices(forecasts).swapaxes(0, 1))
     tables = {
         "accuracy": right,
         "log_loss": loss,
         "least_log_loss": _loss(most, plan).mean(axis=1),
         "most_log_loss": _loss(least, plan).mean(axis=1),
         "answer_mass": today.masses.mean(axis=1),
-        "doubt": (most - least).max(axis=-1).mean(axis=1),
-        "order_effect": _order_effect(today) - reordered * noise,
+        "doubt": _doubt(today).mean(axis=1),
+        "order_effect": _shown_order_effect(today) - reordered * noise,
         "label_changes": changes - reordered * noisy_changes,
         "averaging_accuracy_gain": _right(averaged, plan) - right,
         "averaging_log_loss_gain": loss - _loss(averaged, plan),
     } | ({} if transcript.again is None else {"noise": noise})
     weighted = {name: _weighted(table, plan.weights) for name, table in tables.items()}
     gap = _martingale_gap(transcript, noise)
-    most_gap = gap + 2 * np.maximum(0, 1 - transcript.weights.sum(axis=1, keepdims=True))
+    untried = np.maximum(0, 1 - transcript.weights.sum(axis=1, keepdims=True))
+    most_gap = gap + 2 * untried + np.einsum("sn,snq->sq", transcript.weights, _doubt(transcript.tomorrows))
     return weighted | {"auc": _auc(forecasts, plan), "martingale_gap": gap, "most_martingale_gap": most_gap}
+
+
+def _doubt(readings: Readings) -> Floats:
+    """The most that hidden labels could move any one probability of a forecast."""
+    least, most = readings.forecast_bounds
+    return (most - least).max(axis=-1)
 
 
 def _choices(forecasts: Floats) -> Floats:
@@ -66,7 +73,7 @@ def _auc(forecasts: Floats, plan: Plan) -> Floats:
     return table / len(plan.labels)
 
 
-def _order_effect(today: Readings) -> Floats:
+def _shown_order_effect(today: Readings) -> Floats:
     orders = [part(today, ALL, order) for order in range(today.low.shape[1])]
     return np.mean([shown_distance(*pair) for pair in combinations(orders, 2)], axis=0)
 
