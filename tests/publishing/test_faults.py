@@ -44,6 +44,7 @@ BROKEN = {
     "this diagram has changed": "```{mermaid}\n:alt: A\n:caption: B\nflowchart LR\n```",
     "{mermaid} has no option 'colour'": "```{mermaid}\n:colour: red\nflowchart LR\n```",
     "the option align cannot be 'up'": "```{mermaid}\n:align: up\nflowchart LR\n```",
+    "drawn once for all readers": "```{mermaid}\n:alt: A\n:caption: B\na<!--if solutions-->b<!--end-->\n```",
     "cannot read none.mmd": "```{mermaid} none.mmd\n:alt: A\n:caption: B\n```",
     "unknown language 'pyhton'": "```pyhton\nx\n```",
     "this heading is ####, with no ### above it": "#### Deep",

@@ -10,6 +10,7 @@ from written_book import WrittenBook, png
 from iclbook.course.catalogue import EXERCISES
 from iclbook.pages import diagrams
 from iclbook.pages.markup import CALLOUTS
+from iclbook.pages.statements import statement_html
 
 BOXES = "\n".join(f":::{{{kind}}}\nInside the {kind}.\n:::\n" for kind in CALLOUTS)
 LESSON = f"""# A lesson
@@ -273,3 +274,58 @@ def test_the_student_edition_keeps_the_questions_and_no_trace_of_the_rest(book):
             assert [trace in text for trace in traces] == [solved] * 4
             assert all(question.label in text for question in EXERCISES["B1"].questions)
     assert book.html("problems", "student").p.decode() == "<p>Try them. One way.</p>"
+
+
+SECRET = "<!--if solutions-->The secret.<!--end-->"
+MARKED = f"""# Marked
+
+A {{term}}`prior`.
+
+- An item.
+
+  ```{{note}}
+  In a list. {SECRET}
+  ```
+
+::::{{dropdown}} A fold {SECRET}
+```{{tip}} A title
+{SECRET}
+```
+What stays.
+::::
+
+:::{{warning}}
+{SECRET}
+:::
+
+:::{{figure}} cat.png
+:alt: A cat. {SECRET}
+A caption. {SECRET}
+:::
+"""
+
+
+def test_words_for_readers_of_solutions_reach_no_student_wherever_they_stand(tmp_path):
+    glossary = f"# Glossary\n\n:::{{glossary}}\n**Prior.** A first belief. {SECRET}\n:::\n"
+    book = WrittenBook(tmp_path, {"marked.md": MARKED, "words.md": glossary, "cat.png": png()})
+    book.succeed("build")
+    assert book.html("marked").decode().count("The secret.") == MARKED.count(SECRET) + 1  # And the term's.
+    book.succeed("build", "--student")
+    files = [file for file in (tmp_path / "_build/student").rglob("*") if file.is_file()]
+    assert [file.name for file in files if re.search(rb"The secret|\"secret\"", file.read_bytes())] == []
+    article = book.html("marked", "student")
+    assert [box.p.text for box in article.select(".admonition")] == ["Note"]
+    assert article.details.text.split() == ["A", "fold", "What", "stays."]
+
+
+def test_a_statement_travels_as_a_student_reads_it_on_the_page(tmp_path):
+    words = (
+        f"Use {{doc}}`index`, [this](index.md), $[1-p](q)$ and ![a cat](cat.png).{SECRET}\n\n% The secret."
+    )
+    files = {"problems.md": f"# Problems\n\n:::{{exercise}} B1\n:::\n{words}\n", "cat.png": png()}
+    statement = statement_html(WrittenBook(tmp_path, files).book, "B1")
+    assert (
+        statement == "<p>Use Front, this, "
+        r'<span class="math inline">\([1-p](q)\)</span> and a cat.</p>'
+        "\n"
+    )

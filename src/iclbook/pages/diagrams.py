@@ -8,6 +8,7 @@ from iclbook.display.palette import colour
 from iclbook.errors import InputError
 from iclbook.pages.book import Book
 from iclbook.pages.cells import Cell, without_comments
+from iclbook.pages.patterns import MARK
 from iclbook.writing import digest
 
 SETTINGS = {
@@ -29,7 +30,10 @@ def body(book: Book, cell: Cell) -> str:
     if bool(cell.argument) == bool(cell.body.strip()):
         raise InputError("a diagram needs either its source or the name of a file")
     file = posixpath.join(posixpath.dirname(cell.file), cell.argument).lstrip("/")
-    return without_comments(book.read(file) if cell.argument else cell.body)
+    text = book.read(file) if cell.argument else cell.body
+    if MARK.find(text) or MARK.find(cell.option("title")):
+        raise InputError("a diagram is drawn once for all readers, so it cannot hold <!--if ...-->")
+    return without_comments(text)
 
 
 def source(book: Book, cell: Cell) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from iclbook.pages.book import Book
-from iclbook.pages.cells import VERBATIM, Cell, Page, Problem
+from iclbook.pages.cells import Cell, Page, Problem
 from iclbook.pages.patterns import MARK, Construct
 
 INSTRUCTORS = "instructors"
@@ -31,9 +31,12 @@ def cells(page: Page, *, student: bool) -> list[tuple[Cell, str | None]]:
         return shown
     kept: list[tuple[Cell, str | None]] = []
     for cell, fold in reversed(shown):
-        if fold not in _NOT_FOR_STUDENTS:
-            cell = _without_bare_headings(_without_promises(cell), kept[0][0] if kept else None)
-            kept[:0] = [(cell, fold)] * (cell.kind != "markdown" or bool(cell.body.strip()))
+        if fold in _NOT_FOR_STUDENTS:
+            continue
+        if cell.kind == "markdown":
+            cell = _without_bare_headings(cell, kept[0][0] if kept else None)
+        if cell.kind != "markdown" or cell.body.strip():
+            kept.insert(0, (cell, fold))
     return kept
 
 
@@ -65,23 +68,15 @@ def unpaired(page: Page) -> Iterator[Problem]:
         yield Problem(page.file, opened.line, f"{opened.kind} has no {marker(opened)[0]}-end")
 
 
-def _without_promises(cell: Cell) -> Cell:
-    def cut(text: str) -> str:
-        return MARK.replace(text, lambda mark: "" if mark["condition"] == "solutions" else mark[0])
-
-    options = {name: cut(value) if isinstance(value, str) else value for name, value in cell.options.items()}
-    body = cell.body if cell.kind in VERBATIM else cut(cell.body)
-    return replace(cell, body=body, argument=cut(cell.argument), options=options)
-
-
 def _without_bare_headings(cell: Cell, following: Cell | None) -> Cell:
-    """Drop each heading that has nothing left under it."""
+    """Drop each heading that has nothing left under it, once the words for readers of solutions are gone."""
 
     def cut(heading: re.Match[str]) -> str:
         level = len(heading["next"]) if heading["next"] else _opening_level(following)
         return "" if level <= len(heading["level"]) else heading[0]
 
-    return replace(cell, body=_BARE_HEADING.replace(cell.body, cut)) if cell.kind == "markdown" else cell
+    left = MARK.replace(cell.body, lambda mark: "" if mark["condition"] == "solutions" else mark[0])
+    return replace(cell, body=_BARE_HEADING.replace(left, cut))
 
 
 def _opening_level(cell: Cell | None) -> float:

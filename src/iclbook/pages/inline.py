@@ -30,7 +30,8 @@ _TAGS = {"sub": "sub", "subscript": "sub", "sup": "sup", "superscript": "sup", "
 class ProseWriter:
     """Rewrites one page's prose. What it cannot, it leaves as it is and notes in `problems`.
 
-    The site and the notebooks each override the methods for what Markdown has no way to say.
+    By itself it writes prose that travels alone, with no link into the book and no picture. The site and the
+    notebooks each override the methods for what Markdown has no way to say.
     """
 
     def __init__(self, links: Links, page: Page) -> None:
@@ -39,7 +40,7 @@ class ProseWriter:
 
     def picture(self, cell: Cell, file: Path, alt: str, caption: str) -> str:
         """An image or a figure, whose cell holds any other options."""
-        return caption
+        return caption or alt
 
     def link(self, text: str, to: Place | Path) -> str:
         return text
@@ -101,7 +102,9 @@ class ProseWriter:
             raise InputError(
                 f"<!--if {mark['condition']}--> needs <!--end--> before the paragraph or another mark"
             )
-        return self.for_screens(mark["text"]) if mark["condition"] == "screen" else mark["text"]
+        if mark["condition"] == "screen":
+            return self.for_screens(mark["text"])
+        return "" if self.links.student else mark["text"]
 
     @cached_property
     def _named_links(self) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """A page's directives, rewritten as the Markdown that the site and the notebooks have in common."""
 
 import re
-from typing import Any
 
 from markdown_it import MarkdownIt
 
@@ -10,12 +9,11 @@ from iclbook.course.exercise import Exercise
 from iclbook.course.questions import Choice
 from iclbook.errors import InputError
 from iclbook.pages import citations, glossary
-from iclbook.pages.book import Book
-from iclbook.pages.cells import Cell, Page, without_comments
+from iclbook.pages.cells import Cell, Page
 from iclbook.pages.editions import FOLDS, marker
 from iclbook.pages.inline import SEE_THE_LIST, ProseWriter
 from iclbook.pages.links import Place, anchor, title
-from iclbook.pages.patterns import LINK, ROLE
+from iclbook.pages.patterns import LINK
 
 _ADMONITIONS = "admonition attention caution danger error hint important note tip warning theorem"
 CALLOUTS = {name: name.capitalize() for name in _ADMONITIONS.split()} | {
@@ -26,17 +24,6 @@ CALLOUTS = {name: name.capitalize() for name in _ADMONITIONS.split()} | {
 """Boxed paragraphs, and their titles unless the directive gives one."""
 
 _MARKDOWN = MarkdownIt()
-
-
-def readable(book: Book, text: Any) -> str:
-    """Prose without its comments, and with its citations written out."""
-
-    def cite(role: re.Match[str]) -> str:
-        if role["role"] not in citations.ROLES:
-            return role[0]
-        return citations.citation(book, role["role"], role["content"], lambda words, _key: words)
-
-    return ROLE.replace(without_comments(str(text)), cite)
 
 
 def fenced(opening: str, body: str) -> str:
@@ -82,11 +69,14 @@ class Writer(ProseWriter):
         return f"({label})="
 
     def cell(self, cell: Cell) -> str:
+        """A draft shows a faulty cell's source. For students, a fault means that a mark has emptied it."""
         try:
             return self._convert(cell)
         except InputError as error:
             self.complain(cell.line, error)
-            return fenced("text", f"{{{cell.kind}}} {cell.argument}\n{cell.body}")
+            return (
+                "" if self.links.student else fenced("text", f"{{{cell.kind}}} {cell.argument}\n{cell.body}")
+            )
 
     def option(self, cell: Cell, name: str) -> str:
         return self.prose(cell.option(name), cell.line).strip()
@@ -141,7 +131,7 @@ class Writer(ProseWriter):
 
     def _callout(self, cell: Cell) -> str:
         heading, body = self.prose(cell.argument, cell.line), self._body(cell)
-        if not body.strip():
+        if not cell.body.strip():
             heading, body = "", heading
         if not body.strip():
             raise InputError(f"this {{{cell.kind}}} is empty")

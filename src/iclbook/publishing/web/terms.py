@@ -12,8 +12,8 @@ from sphinx.application import Sphinx
 from iclbook.errors import InputError
 from iclbook.pages import glossary
 from iclbook.pages.cells import Page
+from iclbook.pages.inline import ProseWriter
 from iclbook.pages.links import Links, Place
-from iclbook.pages.markup import readable
 
 _NOT_PROSE = (nodes.reference, nodes.literal, nodes.math, nodes.raw, nodes.strong, nodes.thead)
 _INLINE = MarkdownIt()
@@ -24,9 +24,10 @@ class Terms:
         self._links = links
         self._entries = {entry.label: (page, entry) for page, entry in links.terms}
         self._homes = {label: self._home(*found) for label, found in self._entries.items()}
+        self._definitions = {label: self._definition(*found) for label, found in self._entries.items()}
 
     def __repr__(self) -> str:
-        return repr([(entry.source, self._homes[label]) for label, (_, entry) in self._entries.items()])
+        return repr([[entry.source for _, entry in self._entries.values()], self._homes, self._definitions])
 
     def decorate(self, app: Sphinx, doctree: nodes.document, name: str) -> None:
         page = self._links.pages.get(name)
@@ -35,9 +36,9 @@ class Terms:
         elif page and not page.holds("bibliography"):
             self._link_first_uses(doctree, name, lambda other: app.builder.get_relative_uri(name, other))
         for link in doctree.findall(nodes.reference):
-            if found := self._entries.get(link.get("refuri", "").partition("#")[2]):
+            if definition := self._definitions.get(link.get("refuri", "").partition("#")[2]):
                 link["classes"].append("icl-term")
-                link["reftitle"] = self._definition(found[1])
+                link["reftitle"] = definition
 
     def _home(self, page: Page, entry: glossary.Entry) -> int:
         """The position of the page that introduces a term. One that is left out comes before all."""
@@ -76,10 +77,11 @@ class Terms:
             if (section := _section_of_prose(text)) is not None:
                 _split(text, [(use, made) for use in uses.finditer(text) if (made := link(use, section))])
 
-    def _definition(self, entry: glossary.Entry) -> str:
-        (line,) = _INLINE.parseInline(" ".join(readable(self._links.book, entry.meaning).split()))
+    def _definition(self, page: Page, entry: glossary.Entry) -> str:
+        meaning = ProseWriter(self._links, page).prose(entry.meaning, entry.line)
+        (line,) = _INLINE.parseInline(" ".join(meaning.split()))
         words = "".join(token.content for token in line.children or () if token.type != "html_inline")
-        return f"{entry.name}: " + re.sub(r"\$|\{term\}", "", words)
+        return f"{entry.name}: {words.replace('$', '')}"
 
 
 def _uses(spellings: dict[str, str]) -> re.Pattern[str]:
