@@ -24,6 +24,7 @@ BROKEN = {
     "equations are not numbered": "$$\nx\n$$ (eq)",
     "unknown tag 'hide-inptu': did you mean 'hide-input'?": CELL.format(":tags: [hide-inptu]"),
     "unknown tag 'slow remove-cell'": CELL.format(":tags: [slow remove-cell]"),
+    "a workbench needs this cell's code": CELL.format(":tags: [workbench-setup, remove-cell]"),
     "tags must be a list": CELL.format(":tags: remove-cell"),
     "the options are not valid YAML": CELL.format(":tags: [remove-cell"),
     "has no option 'tag': did you mean 'tags'?": CELL.format(":tag: [remove-cell]"),
@@ -99,6 +100,10 @@ def test_check_and_build_list_the_same_problems_in_one_pass(tmp_path):
         (
             {"page.md": "# Page\n\n:::{glossary}\nPrior: a guess.\n:::\n"},
             "page.md:4: a glossary's entry must read",
+        ),
+        (
+            {"page.md": "# Page\n\n:::{glossary}\n**Prior.** A guess.\n\n  More.\n:::\n"},
+            "page.md:6: a glossary's entry must read",
         ),
         (
             {"page.md": "# Page\n\n:::{self-check}\n:::\n"},

@@ -135,6 +135,10 @@ def _bad_tags(cell: Cell) -> Iterator[str]:
     if not isinstance(tags := cell.options.get("tags", []), list):
         yield f"tags must be a list, such as [hide-input], got {tags!r}"
     yield from (f"unknown tag {tag!r}{_perhaps(tag, TAGS)}" for tag in cell.tags if tag not in TAGS)
+    if any(tag.startswith("workbench") for tag in cell.tags) and {"remove-input", "remove-cell"} & {
+        *cell.tags
+    }:
+        yield "a workbench needs this cell's code in the page: fold it with hide-input instead of removing it"
     if cell.kind == "code-cell" and re.match(r"\s*#? *:?tags ?: *\[", cell.body):
         yield "tags must stand on the cell's first line, as `:tags: [hide-input]`"
 

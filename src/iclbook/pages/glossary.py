@@ -9,7 +9,7 @@ from iclbook.pages.cells import Cell
 FORM = "**[Term](page.md).** What it means."
 PREFIX = "term-"
 
-_PARAGRAPH = re.compile(r"(?m)^\S.*(?:\n.*\S.*)*")
+_PARAGRAPH = re.compile(r"(?m)^[ \t]*\S.*(?:\n[ \t]*\S.*)*")
 _ENTRY = re.compile(
     r"\*\*\[?(?P<name>[^\]*]+?)(?:\]\((?P<home>[^)]*)\))?\.?\*\*\s*(?P<meaning>.*)", re.DOTALL
 )
