@@ -161,6 +161,8 @@ def passes(text):
         (r"$2.8 \text{ million}$<!--n n-->", "$2.8 k$<!--n n-->"),
         ("2.8<!--n n-->M", "2.8<!--n big-->M"),
         ("2.8<!--n n--> × 10<sup>6</sup>", "2.8<!--n big--> × 10<sup>6</sup>"),
+        ("2{superscript}`5`<!--n score-->", "2.8<!--n big--> × 10{superscript}`6`"),
+        ("2{subscript}`5`<!--n score-->", "2.8<!--n big--> × 10{sup}`6`"),
         ("5<!--n k-->²", "5<!--n k--> squares"),
         ("0.8<!--n n-->6", "0.8<!--n p-->6"),
         ("$d = - 0.5$<!--n g-->", "$d = - 0.5$<!--n minus-->"),

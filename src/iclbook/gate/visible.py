@@ -19,6 +19,7 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from iclbook.pages.cells import VERBATIM, Cell, Page
+from iclbook.pages.inline import HTML_ROLES
 
 CODE, BREAK = "\0", "\1"
 """Stand for something that is not prose, and for the end of a block."""
@@ -39,12 +40,13 @@ _MARKDOWN = (
 _COMMENT = re.compile(r"<!--(?:[nqcx] (?:(?!<!--|\n\n).)*?|(?:(?!<!--|\n\n)[^`])*?)-->", re.DOTALL)
 _TAKE_A_NAME = {*VERBATIM, "figure", "image", "exercise"}
 _PROSE_OPTIONS = {"caption", "alt", "title"}
-_LOOK_UP = {"ref", "doc", "eq", "numref"}
+_LOOK_UP = {"ref", "doc", "numref"}
 _BARE_NUMBER = re.compile(r"[-−+]?[\d.,/]*\d(?:e[-+]?\d+)?%?")
 _WORD = re.compile(r"(?:\S|(?<=\d)[\u202f\u2009](?=\d))+|\s+")
 _ADDRESS = re.compile(r"\(?https?://")
 _DESTINATION = re.compile(r"\](?:\[[^\]\n]*\]|\(\s*(?:<[^>\n]*>|(?:\\.|[^\s()]|\([^\s()]*\))*+))?")
 _INLINE_TAGS = {"a", "abbr", "b", "code", "em", "i", "kbd", "mark", "s", "small", "span", "strong", "u"}
+_SCRIPTS = {"sup": "^{", "sub": "_{"}
 _DEEPEST = 20
 
 
@@ -261,8 +263,8 @@ class _Reader:
             self._maths(content)
         elif name.startswith("cite") or (name in _LOOK_UP and not bracket):
             self._opaque(content)
-        elif name in {"sup", "sub"}:
-            self.put("^{" if name == "sup" else "_{")
+        elif opening := _SCRIPTS.get(HTML_ROLES.get(name, "")):
+            self.put(opening)
             self.words(content)
             self.put("}")
         else:
@@ -303,7 +305,7 @@ class _Html(HTMLParser):
                 self.reader.put(BREAK)
             else:
                 self.reader.skip_words(value or "")
-        self._edge(tag, {"sup": "^{", "sub": "_{", "br": " "})
+        self._edge(tag, _SCRIPTS | {"br": " "})
 
     def handle_endtag(self, tag: str) -> None:
         self.hidden = False

@@ -24,7 +24,8 @@ from iclbook.pages.patterns import (
 
 SEE_THE_LIST = "docs/authoring.md lists those that a page may use"
 
-_TAGS = {"sub": "sub", "subscript": "sub", "sup": "sup", "superscript": "sup", "kbd": "kbd"}
+HTML_ROLES = {"sub": "sub", "subscript": "sub", "sup": "sup", "superscript": "sup", "kbd": "kbd"}
+"""The roles that are written as an HTML element, and its tag."""
 
 
 class ProseWriter:
@@ -139,8 +140,8 @@ class ProseWriter:
         match role:
             case _ if role in citations.ROLES:
                 return citations.citation(self.book, role, content, self._cited)
-            case _ if role in _TAGS:
-                return f"<{_TAGS[role]}>{escape(content)}</{_TAGS[role]}>"
+            case _ if role in HTML_ROLES:
+                return f"<{HTML_ROLES[role]}>{escape(content)}</{HTML_ROLES[role]}>"
             case "math":
                 return f"${content}$"
             case "ref" | "doc" | "download":
