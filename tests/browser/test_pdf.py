@@ -3,6 +3,7 @@ from unicodedata import normalize
 
 import pytest
 from pypdf import PdfReader
+from written_book import WrittenBook, png
 
 from benchmarks.copies import copy_book, iclbook
 from iclbook.course.catalogue import EXERCISES
@@ -73,3 +74,11 @@ def test_what_only_a_form_asks_is_printed(sheets, name):
     asked = [question for exercise in EXERCISES.values() for question in exercise.questions]
     wanted = [words for question in asked for words in (question.label, *getattr(question, "options", ()))]
     assert [words for words in wanted if letters(words) not in text] == []
+
+
+def test_an_image_is_printed_from_a_page_in_a_folder(tmp_path):
+    WrittenBook(tmp_path, {"part/lesson.md": "# Lesson\n\n![A cat](<a cat.png>)\n", "part/a cat.png": png()})
+    result = iclbook(tmp_path, "pdf")
+    assert result.returncode == 0, result.stderr
+    sheets = PdfReader(tmp_path / "_build/pdf/chapter.pdf").pages
+    assert [found.image.size for sheet in sheets for found in sheet.images] == [(120, 60)]

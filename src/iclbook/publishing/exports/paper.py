@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
@@ -32,7 +32,8 @@ def article_id(page: Page, volume: Sequence[Page]) -> str:
 
 def article(site: Path, page: Page, volume: Sequence[Page]) -> Tag:
     """A page's text with its folds open, and its links pointing within the volume or nowhere."""
-    text = BeautifulSoup((site / f"{page.name}.html").read_bytes(), "html.parser").select("article")[0]
+    file = site / f"{page.name}.html"
+    text = BeautifulSoup(file.read_bytes(), "html.parser").select("article")[0]
     _ask_questions(text, page)
     _still_explorers(text)
     for element in text.select(_NEEDS_A_SCREEN):
@@ -41,6 +42,8 @@ def article(site: Path, page: Page, volume: Sequence[Page]) -> Tag:
         fold["open"] = ""
     _drop_empty(text)
     _relink(text, page, volume)
+    for image in text.select("img[src]"):  # The volume is in another folder than the page.
+        image["src"] = urljoin(file.as_uri(), str(image["src"]))
     _call_pages_sections(text)
     return text
 

@@ -18,6 +18,13 @@ from iclbook.writing import Output
 _FOOTER = (
     '<div style="width:100%;text-align:center;font:9px sans-serif"><span class="pageNumber"></span></div>'
 )
+_FILL = """([title, html]) => {
+  document.title = title;
+  document.body.className = "icl-print";
+  document.body.innerHTML = html;
+  document.body.offsetHeight; // Laying the text out starts the fonts loading.
+  return Promise.all([document.fonts.ready, ...[...document.images].map((image) => image.decode())]);
+}"""
 _NUMBER = """(sheets) => document.querySelectorAll("[data-sheet]").forEach((slot) => {
   slot.textContent = sheets[slot.dataset.sheet];
 })"""
@@ -50,13 +57,10 @@ def _volume(tab: Any, book: Book, subtitle: str, site: Path, pages: Sequence[Pag
         f'<span data-sheet="{article["id"]}"></span></li>'
         for article in articles
     )
-    cover = f"<header><p>{escape(book.config['title'])}</p><p>{subtitle}</p><ol>{contents}</ol></header>"
+    title = str(book.config.get("title", ""))
+    cover = f"<header><p>{escape(title)}</p><p>{subtitle}</p><ol>{contents}</ol></header>"
     tab.goto((site / "index.html").as_uri())
-    tab.evaluate(
-        "([title, html]) => { document.title = title; document.body.className = 'icl-print'; "
-        "document.body.innerHTML = html; document.body.offsetHeight; return document.fonts.ready; }",
-        [f"{book.config['title']} {subtitle}", cover + "".join(map(str, articles))],
-    )
+    tab.evaluate(_FILL, [f"{title} {subtitle}", cover + "".join(map(str, articles))])
     return _numbered(tab)
 
 
