@@ -63,6 +63,7 @@ MARKS = {
     "contours": lambda ax, p: ax.contour(X, X, np.outer(p / p.max(), X)),
     "contour levels": lambda ax, p: ax.contour(np.outer(X, X), [p[0], 0.95]),
     "filled contours": lambda ax, p: ax.contourf(np.outer(p / p.max(), X)),
+    "contours on triangles": lambda ax, p: ax.tricontour([0, 1, 0, 1], [0, 0, 1, 1], [0, p[0], 1, 1], [0.5]),
     "twin axes": lambda ax, p: ax.twinx().plot(X, p),
     "inset": lambda ax, p: ax.inset_axes((0, 0, 0.5, 0.5)).plot(X, p),
     "endless line": lambda ax, p: ax.axline((0, 0), slope=p[0]),

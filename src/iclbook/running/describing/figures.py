@@ -99,7 +99,7 @@ class _Panel:
             yield from self._shape(artist)
         elif isinstance(artist, AxesImage | QuadMesh):
             yield from self._field("image", artist, artist.get_array())
-        elif isinstance(artist, ContourSet):
+        elif artist in _FIELDS:
             yield from self._contours(artist)
         else:
             yield from self._collection(artist)
@@ -183,7 +183,7 @@ class _Panel:
         return self._points(title, marks, corners, marks.get_transform(), True, extras)
 
     def _contours(self, contours: ContourSet) -> Iterator[str]:
-        arguments, chosen = _FIELDS.get(contours, ([[[contours.zmin, contours.zmax]]], False))  # type: ignore[attr-defined]
+        arguments, chosen = _FIELDS[contours]
         yield from self._field("contours", contours, arguments[2 if len(arguments) > 2 else 0])
         if chosen:
             levels = _filled(contours.levels)
