@@ -206,6 +206,18 @@ def test_data_outside_a_chart_names_the_state():
     assert "A at 1; B at 1: y = 2 is outside" in fault
 
 
+def test_a_chart_by_itself_is_checked_to_its_last_mark():
+    def charted(last):
+        chart = Chart(Axis("x", 0, 9, ()), Axis("y", 0, 1, ()), "Alt text")
+        for x, top in enumerate([*[0.5] * 8, last]):
+            chart.bars([x], [top], "bayes")
+        return explorers.describe_chart(chart)
+
+    assert same(charted(0.25), charted(0.25 + 1e-7))
+    assert not same(charted(0.25), charted(0.26))
+    assert charted(2)["faults"] == ["chart 1's bayes bars is cut off: y = 2 is outside the axis, from 0 to 1"]
+
+
 def test_a_page_fails_when_its_figure_or_its_explorer_changes_and_accept_does_not_excuse_a_fault(draft):
     def lesson(plotted, slip):
         draft.lesson(

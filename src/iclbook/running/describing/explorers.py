@@ -131,14 +131,20 @@ def describe(explorer: Explorer, views: Views) -> dict[str, list[str]]:
     lines = [
         *(line for chart in views[tuple(explorer.start)].charts for line in _chart(chart)),
         *(line for place in range(len(explorer.controls)) for line in _sweep(explorer, views, place)),
-        f"All {len(views):,} states: words {words[:10]}",
+        f"{f'All {len(views):,} states' if controls else 'In all'}: words {words[:10]}",
         *(line for (title, *_), channel in totals.channels.items() for line in channel.lines(title)),
     ]
     faults = [
-        f"chart {number}'s {who} {kind} is cut off with {_settings(explorer, states[state])}: {fault}"
+        f"chart {number}'s {who} {kind} is cut off{_settings(explorer, states[state])}: {fault}"
         for (number, kind, who), (state, fault) in totals.faults.items()
     ]
     return {"lines": lines, "faults": faults}
+
+
+def describe_chart(chart: Chart) -> dict[str, list[str]]:
+    """A chart that a cell shows by itself is an explorer with no controls."""
+    view = View([chart], {})
+    return describe(Explorer("", lambda: view), {(): view})
 
 
 def _chart(chart: Chart) -> Iterator[str]:
@@ -233,4 +239,5 @@ def _loosely(text: str) -> str:
 
 def _settings(explorer: Explorer, positions: tuple[int, ...]) -> str:
     chosen = zip(explorer.controls.values(), positions, strict=True)
-    return "; ".join(f"{control.label} at {control.names[position]}" for control, position in chosen)
+    settings = "; ".join(f"{control.label} at {control.names[position]}" for control, position in chosen)
+    return settings and f" with {settings}"
