@@ -34,6 +34,10 @@ def test_a_table_writes_each_kind_of_value_and_keeps_text_as_text():
     assert not any(text in shown._repr_html_() for text in ("<b>", "<i>", "~"))
 
 
+def test_a_table_shows_a_sequence_of_any_length():
+    assert repr(table({"a": [(), [1], (0.5, Trained(0.25, 0.1))]}, 2)) == "a\n()\n(1)\n(0.50, 0.25~0.1)"
+
+
 def test_recording_never_judges():
     records.LOG.clear()
     record(

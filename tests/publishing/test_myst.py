@@ -11,6 +11,7 @@ from iclbook.course.catalogue import EXERCISES
 from iclbook.pages import diagrams
 from iclbook.pages.markup import CALLOUTS
 from iclbook.pages.statements import statement_html
+from iclbook.publishing.web import svg
 
 BOXES = "\n".join(f":::{{{kind}}}\nInside the {kind}.\n:::\n" for kind in CALLOUTS)
 LESSON = f"""# A lesson
@@ -209,6 +210,11 @@ def test_a_cells_png_is_a_figure_with_its_caption_and_alt_text(book, tmp_path):
     names = ["lesson-1.png", "lesson-2.svg", "lesson-3.svg", "problems-1.png"]
     assert sorted(path.name for path in tmp_path.glob("[!.]*")) == names
     assert (tmp_path / "problems-1.png").read_bytes() == png()
+
+
+@pytest.mark.parametrize("box", ["0 0 100 50", "0,0,100,50", "0, 0, 100, 50"])
+def test_a_cells_own_svg_is_as_wide_as_its_box(box):
+    assert "max-width:110px" in svg.inline(f'<svg viewBox="{box}"></svg>', "Alt text", "a")
 
 
 def test_links_and_footnotes_lead_to_their_places(article, notebook):

@@ -36,7 +36,8 @@ def entry(value: Any, digits: int = 4) -> Entry:
     if isinstance(value, str):
         return Entry(value, value)
     if isinstance(value, list | tuple):
-        shown, checked = zip(*(entry(item, digits) for item in value), strict=True)
+        items = [entry(item, digits) for item in value]
+        shown, checked = (item.shown for item in items), (item.checked for item in items)
         return Entry(f"({', '.join(shown)})", f"({', '.join(checked)})")
     if isinstance(value, bool):
         text = "yes" if value else "no"

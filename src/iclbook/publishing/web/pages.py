@@ -112,7 +112,7 @@ class SitePage(Writer):
 
     def _panel(self, cell: Cell, number: int, drawing: Drawing) -> str:
         alt = panel_alt(self.option(cell, "alt"), number)
-        if drawing.kind == SVG and b"viewBox=" in drawing.content:
+        if drawing.kind == SVG and b'viewBox="' in drawing.content:
             return svg.inline(drawing.content.decode(), alt, f"{self._prefix}{cell.line}-{number}")
         return drawing.element(alt)
 

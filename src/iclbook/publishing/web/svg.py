@@ -24,12 +24,13 @@ def inline(svg: str, alt: str, prefix: str) -> str:
     attributes = dict(re.findall(r'([\w-]+)="([^"]*)"', opening[0]))
     body = re.sub(r'(\sid="|href="#|url\(#)', rf"\g<1>{prefix}", _tidy(themed[opening.end() :]))
     in_points = attributes.get("width", "").endswith("pt")
-    width = float(attributes["viewBox"].split()[2]) * (_PIXELS_PER_POINT if in_points else 1.1)
-    kept = " ".join(f'{name}="{attributes[name]}"' for name in ("viewBox", "font-size") if name in attributes)
-    style = f"{attributes.get('style', '')};flex-basis:{0.7 * width:.0f}px;max-width:{width:.0f}px".lstrip(
-        ";"
+    width = float(attributes["viewBox"].replace(",", " ").split()[2]) * (
+        _PIXELS_PER_POINT if in_points else 1.1
     )
-    return f'<svg {kept} style="{style}" role="img" aria-label="{escape(" ".join(alt.split()))}">{body}'
+    kept = " ".join(f'{name}="{attributes[name]}"' for name in ("viewBox", "font-size") if name in attributes)
+    style = f"{attributes.get('style', '')};flex-basis:{0.7 * width:.0f}px;max-width:{width:.0f}px"
+    name = escape(" ".join(alt.split()))
+    return f'<svg {kept} style="{style.lstrip(";")}" role="img" aria-label="{name}">{body}'
 
 
 def _tidy(body: str) -> str:
