@@ -51,6 +51,8 @@ def expected_file(page: Page) -> str:
 def agree(expected: str, printed: str) -> bool:
     """Whether two texts are the same, apart from values that are within their own tolerance."""
     expected, done, place = _written(expected), 0, 0
+    if expected == _written(printed):
+        return True
     for new in _LOOSE.finditer(printed):
         between, tail = printed[done : new.start()], f"{TOLERANCE_MARK}{new['within']}" * bool(new["within"])
         old = expected.startswith(between, place) and _NUMBER.match(expected, place + len(between))

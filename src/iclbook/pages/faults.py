@@ -30,6 +30,7 @@ TAGS = (
 MATHML = LatexToMathML(fancy_error=False)
 
 _MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin)
+_BLOCKS = MarkdownIt().enable("table").use(dollarmath_plugin).disable("inline")
 _TOP_LEVEL = {"exercise", "self-check", "bibliography", "glossary"}
 _HEADING_IN_FOLD = "a heading cannot stand in a fold: use bold text"
 _Options = Mapping[str, Callable[[str], Any]]
@@ -123,7 +124,7 @@ def _bad_structure(page: Page, cell: Cell) -> Iterator[str]:
         yield f"{{{cell.kind}}} must stand at the top level, not in a list or a directive"
     if top_level and has_body and cell.kind != "glossary":
         yield f"text inside {{{cell.kind}}} would not be shown: put it after the closing line"
-    if cell.kind == "figure" and has_body and _MARKDOWN.parse(cell.body)[0].tag != "p":
+    if cell.kind == "figure" and has_body and _BLOCKS.parse(cell.body)[0].tag != "p":
         yield "a figure's caption must be a paragraph"
     if cell.is_dropdown and _headings(cell.body):
         yield _HEADING_IN_FOLD
@@ -184,7 +185,7 @@ def _perhaps(word: str, choices: Sequence[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _headings(text: str) -> list[tuple[int, int]]:
-    tokens = _MARKDOWN.parse(text) if re.search(r"(?m)^ *(?:#|===|--)", text) else []
+    tokens = _BLOCKS.parse(text) if re.search(r"(?m)^ *(?:#|===|--)", text) else []
     return [(t.map[0], int(t.tag[1])) for t in tokens if t.type == "heading_open" and t.map and not t.level]
 
 

@@ -28,7 +28,7 @@ _MARKDOWN = MarkdownIt()
 
 def fenced(opening: str, body: str) -> str:
     """A fence that is longer than any inside it."""
-    fence = "~" * max(3, *(len(run) + 1 for run in re.findall("~*", body)))
+    fence = "~" * (1 + max(map(len, re.findall("~~+", body)), default=2))
     return f"{fence}{opening}\n{body}\n{fence}"
 
 

@@ -12,6 +12,7 @@ _CLUTTER = re.compile(
       | (?<=<g)\ id="[a-zA-Z.\d]+_\d+" | font-family:\ 'DejaVu\ Sans'[^;"]*;?""",
     re.VERBOSE | re.DOTALL,
 )
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
 _PIXELS_PER_POINT = 1.55
 """Sets matplotlib's 11-point type as large as the page's text."""
 
@@ -35,5 +36,5 @@ def inline(svg: str, alt: str, prefix: str) -> str:
 
 def _tidy(body: str) -> str:
     """Without the spare digits, spaces and global style that matplotlib writes."""
-    body = re.sub(r' (d|x|y)="[^"]*"', lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), body)
+    body = re.sub(r' (d|x|y)="[^"]*"', lambda path: _SPARE_DIGITS.sub("", path[0]), body)
     return re.sub(r"\s+", " ", re.sub(r">\s*\n\s*<", "><", _CLUTTER.sub("", body)))
