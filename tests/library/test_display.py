@@ -14,7 +14,7 @@ from iclbook.display.explorer import Explorer, View
 from iclbook.display.explorers import evidence, votes
 from iclbook.display.explorers.martingale import martingale_explorer
 from iclbook.display.explorers.prompt import prompt_explorer
-from iclbook.display.grid import static_html
+from iclbook.display.grid import all_views, static_html
 from iclbook.display.palette import COLOURS
 from iclbook.errors import InputError
 
@@ -118,7 +118,8 @@ def test_a_grid_keeps_text_as_text_and_has_a_limit():
         return View([Chart(axis, axis, text).label(0, 0, text)], {text: text})
 
     text = "</script><!--<script>'"
-    page = static_html(Explorer(text, draw, text=choice(text, {text: text}, text)))
+    explorer = Explorer(text, draw, text=choice(text, {text: text}, text))
+    page = static_html(explorer, all_views(explorer))
     assert (page.count("<script"), page.count("</script"), page.count("<!--")) == (1, 1, 0)
     with pytest.raises(InputError, match="10,000 states"):
-        static_html(Explorer("Too many", draw, text=slider("n", range(10_001), 0)))
+        all_views(Explorer("Too many", draw, text=slider("n", range(10_001), 0)))

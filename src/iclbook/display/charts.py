@@ -98,7 +98,7 @@ class Chart:
 
     def bars(self, xs: Numbers, tops: Numbers, who: str, *, width: float = 28, within: float = 0) -> Self:
         """Bars from zero, `width` pixels wide."""
-        base, places = self._y(0), self._mark("bars", who, xs, tops, within)
+        base, places = _down(self.y, 0), self._mark("bars", who, xs, tops, within)
         return self._path("bar", who, "".join(f"M{place}V{base}" for place in places), width)
 
     def whiskers(self, xs: Numbers, lows: Numbers, highs: Numbers, who: str, *, within: float = 0) -> Self:
@@ -109,7 +109,7 @@ class Chart:
 
     def level(self, y: float, who: str = "muted", *, within: float = 0) -> Self:
         self.marks.append(Mark("level", who, [], [float(y)], within))
-        return self._path("level", who, f"M{LEFT} {self._y(y)}H{RIGHT}")
+        return self._path("level", who, f"M{LEFT} {_down(self.y, y)}H{RIGHT}")
 
     def label(
         self,
@@ -124,7 +124,7 @@ class Chart:
     ) -> Self:
         """Write beside a point, `dx` pixels to the right and `dy` up."""
         self.marks.append(Mark("label", who, [float(x)], [float(y)], text=text))
-        place = f"x={self._x(x) + dx} y={self._y(y) - dy + 4}"
+        place = f"x={_across(self.x, x) + dx} y={_down(self.y, y) - dy + 4}"
         self._pieces.append(f"<text {place} class='{look(who).colour} {anchor}'>{escape(text)}</text>")
         return self
 
@@ -139,21 +139,15 @@ class Chart:
         """Keep some points for the build, and return their places in pixels."""
         mark = Mark(kind, who, list(map(float, xs)), list(map(float, ys)), within, size=size)
         self.marks.append(mark)
-        return [f"{self._x(x)} {self._y(y)}" for x, y in zip(mark.xs, mark.ys, strict=True)]
-
-    def _x(self, value: float) -> int:
-        return _across(self.x, float(value))
-
-    def _y(self, value: float) -> int:
-        return _down(self.y, float(value))
+        return [f"{_across(self.x, x)} {_down(self.y, y)}" for x, y in zip(mark.xs, mark.ys, strict=True)]
 
 
 def _across(axis: Axis, value: float) -> int:
-    return round(LEFT + axis.share(value) * (RIGHT - LEFT))
+    return round(LEFT + axis.share(float(value)) * (RIGHT - LEFT))
 
 
 def _down(axis: Axis, value: float) -> int:
-    return round(BOTTOM - axis.share(value) * (BOTTOM - TOP))
+    return round(BOTTOM - axis.share(float(value)) * (BOTTOM - TOP))
 
 
 @cache

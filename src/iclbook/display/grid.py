@@ -20,9 +20,9 @@ def all_views(explorer: Explorer) -> dict[tuple[int, ...], View]:
     return {positions: explorer.view(positions) for positions in product(*map(range, sizes))}
 
 
-def static_html(explorer: Explorer, views: dict[tuple[int, ...], View] | None = None) -> str:
+def static_html(explorer: Explorer, views: dict[tuple[int, ...], View]) -> str:
     """The controls, the first view, and all views as lists of shared pieces of markup."""
-    controls, views = list(explorer.controls.values()), views or all_views(explorer)
+    controls = list(explorer.controls.values())
     pieces: dict[str, int] = {}
     parts: dict[tuple[int, ...], int] = {}
 

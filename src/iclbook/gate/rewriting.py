@@ -28,9 +28,8 @@ def loosens(literal: Literal, record: Record) -> bool:
     """Whether a bound in the code promises less than the prose does."""
     if literal.value is None or record.value is None:
         return False
-    return {"below": record.value > literal.value, "above": record.value < literal.value}.get(
-        record.side, False
-    )
+    looser = {"below": record.value > literal.value, "above": record.value < literal.value}
+    return looser.get(record.side, False)
 
 
 def rewrite(book: Book, page: Page, wrong: Iterable[tuple[Tie, Record]]) -> list[Rewrite]:

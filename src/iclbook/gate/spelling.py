@@ -41,11 +41,8 @@ def _exactly(record: Record) -> Fraction | None:
         return Fraction(short)
     simple = value.limit_denominator(10**7)
     error = abs(simple - value)
-    return (
-        simple
-        if error <= max(abs(value), Fraction(1)) / 10**13 and error * simple.denominator**2 < 1e-3
-        else None
-    )
+    near = error <= max(abs(value), Fraction(1)) / 10**13 and error * simple.denominator**2 < 1e-3
+    return simple if near else None
 
 
 def _spell(literal: Literal, size: Fraction, *, exactly: bool) -> str | None:
@@ -66,9 +63,8 @@ def _decimal(old: str, size: Fraction, exactly: bool) -> str | None:
         if (places := places + 1) > 20:
             return None
     whole, part = divmod(int(rounded(size, Fraction(1, 10**places)) * 10**places), 10**places)
-    return ("" if old.startswith(".") and not whole else _grouped(old, whole)) + f".{part:0{places}}" * bool(
-        places
-    )
+    before_point = "" if old.startswith(".") and not whole else _grouped(old, whole)
+    return f"{before_point}.{part:0{places}}" if places else before_point
 
 
 def _grouped(old: str, whole: int) -> str:
@@ -86,13 +82,9 @@ def _scientific(number: re.Match[str], group: str, size: Fraction, exactly: bool
     if group == "exponent":
         return f"{mantissa}{number[0][len(old)]}{power}"
     raised = str(power).translate(str.maketrans("0123456789-", SUPERSCRIPTS))
-    times = (
-        number[0][len(old) : number[0].index("10", len(old))]
-        if old
-        else " × "
-        if group == "raised"
-        else r" \times "
-    )
+    times = " × " if group == "raised" else r" \times "
+    if old:
+        times = number[0][len(old) : number[0].index("10", len(old))]
     factor = f"{mantissa}{times}" if old or mantissa != "1" else ""
     return factor + (f"10{raised}" if group == "raised" else f"10^{{{power}}}")
 
@@ -102,9 +94,8 @@ def _fraction(number: re.Match[str], size: Fraction) -> str:
     if number["vulgar"] and size in _VULGAR:
         return f"{units or ''}{_VULGAR[size]}"
     old_top, bottom = fraction_parts(number) or (1, 1)
-    if (
-        math.gcd(old_top, bottom) == 1 or (size * bottom).denominator > 1
-    ):  # Else it counts out of a fixed total.
+    keeps_its_total = math.gcd(old_top, bottom) > 1 and (size * bottom).denominator == 1
+    if not keeps_its_total:
         bottom = size.denominator
     if bottom == 1:
         return str(units + size)

@@ -33,11 +33,8 @@ class Ledger:
     def problems(self, page: Page) -> Iterator[Problem]:
         ties = scan(page).ties
         for tie in ties:
-            if (
-                message := self._quotation(page, tie)
-                if tie.kind == "q"
-                else tie.kind != "x" and self._tie(page, tie)
-            ):
+            check = self._quotation if tie.kind == "q" else self._tie
+            if tie.kind != "x" and (message := check(page, tie)):
                 yield Problem(page.file, tie.line, message)
         cited = {tie.name for tie in ties if tie.kind in "nc"}
         for line, record in self._runs[page.name].records:
@@ -63,11 +60,9 @@ class Ledger:
         found = self._records[sources[0].name, name]
         if len(found) == 1:
             return found[0]
-        return (
-            None
-            if self._runs[sources[0].name].failure
-            else f"which is recorded {len(found)} times instead of once"
-        )
+        if self._runs[sources[0].name].failure:
+            return None
+        return f"which is recorded {len(found)} times instead of once"
 
     def _tie(self, page: Page, tie: Tie) -> str | None:
         written = (

@@ -84,16 +84,11 @@ def visible(page: Page) -> Visible:
     kept.append(len(page.text))
     text, offsets = "".join(reader.pieces), [kept[place] for place in reader.places]
     marks = [place for place, character in enumerate(text) if character not in f" {BREAK}"]
-    before = [
-        (
-            comment,
-            marks[found - 1]
-            if (found := bisect_left(marks, comment.start(), key=offsets.__getitem__))
-            else -1,
-        )
-        for comment in comments
-        if not reader.code.around(bisect_left(kept, comment.start()))
-    ]
+    before = []
+    for comment in comments:
+        if not reader.code.around(bisect_left(kept, comment.start())):
+            seen = bisect_left(marks, comment.start(), key=offsets.__getitem__)
+            before.append((comment, marks[seen - 1] if seen else -1))
     return Visible(text, offsets, reader.maths, reader.links, before)
 
 

@@ -13,19 +13,19 @@ from markdown_it.token import Token
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 VERBATIM = {"code-cell", "code-block", "code", "math", "mermaid"}
 """The directives whose body is not Markdown."""
 
 _BLOCKS = MarkdownIt().use(colon_fence_plugin).disable("inline")
 _PAGE = MarkdownIt().use(colon_fence_plugin).use(front_matter_plugin).disable("inline")
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _DIRECTIVE = re.compile(r"\s*\{([\w:-]+)\}\s*(.*)")
 _OPTIONS = re.compile(r"---\n(?P<block>(?:.*\n)*?)---\n|(?P<lines>(?::[\w-]+:.*\n)*)")
 
 
 def without_comments(text: str) -> str:
     """The text as a reader gets it, with its lines still in their places."""
-    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 
 class Problem(NamedTuple):
@@ -122,9 +122,6 @@ class Page:
 
     def holds(self, kind: str) -> bool:
         return any(cell.kind == kind for cell in self.cells)
-
-    def line_at(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
 
 
 @lru_cache(maxsize=1024)

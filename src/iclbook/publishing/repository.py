@@ -34,9 +34,8 @@ def repository_links(book: Book, page: Page) -> dict[str, str]:
 def install_address(book: Book) -> str | None:
     """What to give pip, to install the package from the repository."""
     name, folder = repository(book), _setting(book, "path_to_book")
-    return name and f"git+https://github.com/{name}@{_branch(book)}" + f"#subdirectory={folder}" * bool(
-        folder
-    )
+    within = f"#subdirectory={folder}" if folder else ""
+    return name and f"git+https://github.com/{name}@{_branch(book)}{within}"
 
 
 def notebook_file(book: Book, page: Page) -> str:

@@ -47,10 +47,8 @@ class _Workbenches:
         if not self._pages:
             return
         self._runtime = self._fetched()
-        sources = sorted([*_STATIC.iterdir(), *_HERE.glob("*.py")])
-        self._version = digest(self._runtime.name if self._runtime else "", *map(Path.read_bytes, sources))[
-            :8
-        ]
+        sources = [path.read_bytes() for path in sorted([*_STATIC.iterdir(), *_HERE.glob("*.py")])]
+        self._version = digest(self._runtime.name if self._runtime else "", *sources)[:8]
         shutil.copytree(_STATIC, folder / self._version)
         if self._runtime:
             shutil.copytree(self._runtime, folder / self._version, dirs_exist_ok=True)

@@ -4,7 +4,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -155,10 +155,7 @@ class _NotebookWriter(Writer):
             return
         if not _HIDDEN.intersection(cell.tags):
             yield fenced("python", cell.body)
-        alts = (
-            panel_alt(self.option(cell, "alt"), number)
-            for number in range(len(run.outputs.get(cell.line, ())))
-        )
+        alts = (panel_alt(self.option(cell, "alt"), number) for number in count())
         for output in run.outputs.get(cell.line, ()) if "remove-output" not in cell.tags else ():
             yield drawing.element(next(alts)) if (drawing := Drawing.of(output)) else _as_markdown(output)
         yield self._caption(cell)
