@@ -1,11 +1,12 @@
 import re
+import shutil
 from unicodedata import normalize
 
 import pytest
 from pypdf import PdfReader
 from written_book import WrittenBook, png
 
-from benchmarks.copies import copy_book, iclbook
+from benchmarks.copies import ROOT, copy_book, iclbook
 from iclbook.course.catalogue import EXERCISES
 
 VOLUMES = ("chapter", "exercises", "solutions")
@@ -78,6 +79,7 @@ def test_what_only_a_form_asks_is_printed(sheets, name):
 
 def test_an_image_is_printed_from_a_page_in_a_folder(tmp_path):
     WrittenBook(tmp_path, {"part/lesson.md": "# Lesson\n\n![A cat](<a cat.png>)\n", "part/a cat.png": png()})
+    shutil.copytree(ROOT / "src", tmp_path / "src")
     result = iclbook(tmp_path, "pdf")
     assert result.returncode == 0, result.stderr
     sheets = PdfReader(tmp_path / "_build/pdf/chapter.pdf").pages
