@@ -6,6 +6,7 @@ import linecache
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from iclbook.course.tracebacks import own_frames
@@ -21,6 +22,9 @@ OWN = "your code"
 Send = Callable[[str, str], object]
 """Takes a kind of output and its content."""
 
+_SOURCES: dict[str, str] = {}
+"""Each cell's code by its name, for a traceback to quote."""
+
 
 def run(earlier: Sequence[Sequence[str]], code: str, check: str, send: Send) -> None:
     """Run some code in an empty namespace, so that its result depends only on what the page shows.
@@ -31,6 +35,7 @@ def run(earlier: Sequence[Sequence[str]], code: str, check: str, send: Send) -> 
     """
     names: dict[str, Any] = {"__name__": "__main__", "input": _no_input}
     screen = _Screen(send)
+    linecache.clearcache()
     try:
         for name, source in earlier:
             _Screen(lambda *_: None).evaluate(name, source, names)
@@ -55,7 +60,8 @@ class _Screen(io.TextIOBase):
 
     def evaluate(self, name: str, source: str, names: dict[str, Any]) -> object:
         """Run a cell that prints here. Returns the value of its last line, if that is an expression."""
-        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        _SOURCES[name] = source
+        linecache.lazycache(name, {"__name__": name, "__loader__": SimpleNamespace(get_source=_SOURCES.get)})
         module = ast.parse(source, name)
         last: Any = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
         names["display"] = self.display
