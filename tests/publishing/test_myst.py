@@ -8,6 +8,7 @@ import pytest
 from written_book import WrittenBook, png
 
 from iclbook.course.catalogue import EXERCISES
+from iclbook.errors import InputError
 from iclbook.pages import diagrams
 from iclbook.pages.markup import CALLOUTS
 from iclbook.pages.statements import statement_html
@@ -335,3 +336,9 @@ def test_a_statement_travels_as_a_student_reads_it_on_the_page(tmp_path):
         r'<span class="math inline">\([1-p](q)\)</span> and a cat.</p>'
         "\n"
     )
+
+
+def test_a_statement_with_a_fault_is_not_exported(tmp_path):
+    page = "# Problems\n\n:::{exercise} B1\n:::\nDo it.<!--if solutions--> The secret.\n"
+    with pytest.raises(InputError, match=r"problems\.md:5: <!--if solutions--> needs <!--end-->"):
+        statement_html(WrittenBook(tmp_path, {"problems.md": page}).book, "B1")

@@ -24,13 +24,17 @@ class Section(NamedTuple):
     @property
     def prose(self) -> str:
         """Its first paragraphs as a student gets them, without links, since they travel alone."""
-        return self.writer.prose(self._first("markdown", None), 0).strip()
+        cell = self._first("markdown", None)
+        text = self.writer.prose(cell.body, cell.line)
+        if self.writer.problems:
+            raise InputError(str(self.writer.problems[0]))
+        return text.strip()
 
     def code(self, fold: str | None = None) -> str:
-        return self._first("code-cell", fold)
+        return self._first("code-cell", fold).body
 
-    def _first(self, kind: str, fold: str | None) -> str:
-        return next(cell.body for cell, where in self.cells if (cell.kind, where) == (kind, fold))
+    def _first(self, kind: str, fold: str | None) -> Cell:
+        return next(cell for cell, where in self.cells if (cell.kind, where) == (kind, fold))
 
 
 def sections(book: Book, page: Page) -> dict[str, Section]:
