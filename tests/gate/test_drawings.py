@@ -63,6 +63,7 @@ MARKS = {
     "contours": lambda ax, p: ax.contour(X, X, np.outer(p / p.max(), X)),
     "contour levels": lambda ax, p: ax.contour(np.outer(X, X), [p[0], 0.95]),
     "filled contours": lambda ax, p: ax.contourf(np.outer(p / p.max(), X)),
+    "contours on triangles": lambda ax, p: ax.tricontour([0, 1, 0, 1], [0, 0, 1, 1], [0, p[0], 1, 1], [0.5]),
     "twin axes": lambda ax, p: ax.twinx().plot(X, p),
     "inset": lambda ax, p: ax.inset_axes((0, 0, 0.5, 0.5)).plot(X, p),
     "endless line": lambda ax, p: ax.axline((0, 0), slope=p[0]),
@@ -203,6 +204,18 @@ def test_a_trained_explorer_may_move_by_its_tolerance_in_every_state_but_not_far
 def test_data_outside_a_chart_names_the_state():
     (fault,) = explored(lambda a, b: 2 * (a == b == 1))["faults"]
     assert "A at 1; B at 1: y = 2 is outside" in fault
+
+
+def test_a_chart_by_itself_is_checked_to_its_last_mark():
+    def charted(last):
+        chart = Chart(Axis("x", 0, 9, ()), Axis("y", 0, 1, ()), "Alt text")
+        for x, top in enumerate([*[0.5] * 8, last]):
+            chart.bars([x], [top], "bayes")
+        return explorers.describe_chart(chart)
+
+    assert same(charted(0.25), charted(0.25 + 1e-7))
+    assert not same(charted(0.25), charted(0.26))
+    assert charted(2)["faults"] == ["chart 1's bayes bars is cut off: y = 2 is outside the axis, from 0 to 1"]
 
 
 def test_a_page_fails_when_its_figure_or_its_explorer_changes_and_accept_does_not_excuse_a_fault(draft):

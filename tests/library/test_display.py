@@ -14,7 +14,7 @@ from iclbook.display.explorer import Explorer, View
 from iclbook.display.explorers import evidence, votes
 from iclbook.display.explorers.martingale import martingale_explorer
 from iclbook.display.explorers.prompt import prompt_explorer
-from iclbook.display.grid import static_html
+from iclbook.display.grid import all_views, static_html
 from iclbook.display.palette import COLOURS
 from iclbook.errors import InputError
 
@@ -32,6 +32,10 @@ def test_a_table_writes_each_kind_of_value_and_keeps_text_as_text():
     shown = table({"<i>": values}, digits=2)
     assert repr(shown).split("\n") == ["<i>", "0.00", "−0.25", "1,234", "−4/125", "yes", "0.01~0.005", "<b>"]
     assert not any(text in shown._repr_html_() for text in ("<b>", "<i>", "~"))
+
+
+def test_a_table_shows_a_sequence_of_any_length():
+    assert repr(table({"a": [(), [1], (0.5, Trained(0.25, 0.1))]}, 2)) == "a\n()\n(1)\n(0.50, 0.25~0.1)"
 
 
 def test_recording_never_judges():
@@ -114,7 +118,8 @@ def test_a_grid_keeps_text_as_text_and_has_a_limit():
         return View([Chart(axis, axis, text).label(0, 0, text)], {text: text})
 
     text = "</script><!--<script>'"
-    page = static_html(Explorer(text, draw, text=choice(text, {text: text}, text)))
+    explorer = Explorer(text, draw, text=choice(text, {text: text}, text))
+    page = static_html(explorer, all_views(explorer))
     assert (page.count("<script"), page.count("</script"), page.count("<!--")) == (1, 1, 0)
     with pytest.raises(InputError, match="10,000 states"):
-        static_html(Explorer("Too many", draw, text=slider("n", range(10_001), 0)))
+        all_views(Explorer("Too many", draw, text=slider("n", range(10_001), 0)))

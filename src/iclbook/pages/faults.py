@@ -30,6 +30,7 @@ TAGS = (
 MATHML = LatexToMathML(fancy_error=False)
 
 _MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin)
+_BLOCKS = MarkdownIt().enable("table").use(dollarmath_plugin).disable("inline")
 _TOP_LEVEL = {"exercise", "self-check", "bibliography", "glossary"}
 _HEADING_IN_FOLD = "a heading cannot stand in a fold: use bold text"
 _Options = Mapping[str, Callable[[str], Any]]
@@ -123,7 +124,7 @@ def _bad_structure(page: Page, cell: Cell) -> Iterator[str]:
         yield f"{{{cell.kind}}} must stand at the top level, not in a list or a directive"
     if top_level and has_body and cell.kind != "glossary":
         yield f"text inside {{{cell.kind}}} would not be shown: put it after the closing line"
-    if cell.kind == "figure" and has_body and _MARKDOWN.parse(cell.body)[0].tag != "p":
+    if cell.kind == "figure" and has_body and _BLOCKS.parse(cell.body)[0].tag != "p":
         yield "a figure's caption must be a paragraph"
     if cell.is_dropdown and _headings(cell.body):
         yield _HEADING_IN_FOLD
@@ -135,6 +136,10 @@ def _bad_tags(cell: Cell) -> Iterator[str]:
     if not isinstance(tags := cell.options.get("tags", []), list):
         yield f"tags must be a list, such as [hide-input], got {tags!r}"
     yield from (f"unknown tag {tag!r}{_perhaps(tag, TAGS)}" for tag in cell.tags if tag not in TAGS)
+    if any(tag.startswith("workbench") for tag in cell.tags) and {"remove-input", "remove-cell"} & {
+        *cell.tags
+    }:
+        yield "a workbench needs this cell's code in the page: fold it with hide-input instead of removing it"
     if cell.kind == "code-cell" and re.match(r"\s*#? *:?tags ?: *\[", cell.body):
         yield "tags must stand on the cell's first line, as `:tags: [hide-input]`"
 
@@ -180,7 +185,7 @@ def _perhaps(word: str, choices: Sequence[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _headings(text: str) -> list[tuple[int, int]]:
-    tokens = _MARKDOWN.parse(text) if re.search(r"(?m)^ *(?:#|===|--)", text) else []
+    tokens = _BLOCKS.parse(text) if re.search(r"(?m)^ *(?:#|===|--)", text) else []
     return [(t.map[0], int(t.tag[1])) for t in tokens if t.type == "heading_open" and t.map and not t.level]
 
 
