@@ -239,3 +239,12 @@ def test_a_page_fails_when_its_figure_or_its_explorer_changes_and_accept_does_no
     assert draft.judge(accept=True) == [
         "the figure's line blue (o) is cut off: y = 1.66 is outside the axis, from 0 to 1"
     ]
+
+
+def test_a_page_fails_when_a_chart_that_it_shows_changes(draft):
+    axis = "from iclbook.display.charts import Axis, Chart\naxis = Axis('p', 0, 1, ())\n"
+    draft.lesson("", f"{axis}Chart(axis, axis, 'Alt text').bars([0.5], [0.25], 'bayes')")
+    assert draft.judge(accept=True) == []
+    assert "<svg" in draft.outputs[0][0]["text/html"]
+    draft.lesson("", f"{axis}Chart(axis, axis, 'Alt text').bars([0.5], [0.75], 'bayes')")
+    assert "draws 'bars bayes: x 0.5; y 0.75'" in draft.judge()[0]

@@ -25,6 +25,12 @@ _DRAWING = "application/x-iclbook-drawing+json"
 """The part of a bundle that describes what it draws. It travels with the output, to be updated or cleared."""
 
 
+def _describe_chart(chart: Any) -> Output:
+    from iclbook.running.describing import explorers  # So that other pages do not depend on it.
+
+    return {_DRAWING: explorers.describe_chart(chart)}
+
+
 class _Publisher(DisplayPublisher):
     def publish(
         self,
@@ -85,6 +91,7 @@ class PageShell(InteractiveShell):
             "iclbook.display.explorer", "Explorer", shell.show_explorer
         )
         formatter.mimebundle_formatter.for_type(Figure, lambda figure: {_DRAWING: figures.describe(figure)})
+        formatter.mimebundle_formatter.for_type_by_name("iclbook.display.charts", "Chart", _describe_chart)
         figures.keep_contour_data()
         shell.describe_saved_figures()
         shell.displays = defaultdict(list)
