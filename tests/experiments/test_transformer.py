@@ -16,12 +16,17 @@ from iclbook.learners.transformer import Transformer, answer_loss, pretrain
 from iclbook.worlds.beta_binomial import BetaBinomial
 from iclbook.worlds.concepts import AGREES, RUNNING_PROMPT
 
-RNG = np.random.default_rng(0)
-# Every weight is disturbed, since some start at zero and could hide a mistake.
-NETWORK = jax.tree.map(
-    lambda weights: np.float32(np.asarray(weights) + RNG.normal(0, 0.3, weights.shape)),
-    Network(4, width=8, layers=2, heads=2),
-)
+
+def disturbed(heads):
+    """Every weight is disturbed, since some start at zero and could hide a mistake."""
+    rng = np.random.default_rng(0)
+    return jax.tree.map(
+        lambda weights: np.float32(np.asarray(weights) + rng.normal(0, 0.3, weights.shape)),
+        Network(4, width=8, layers=2, heads=heads),
+    )
+
+
+NETWORK = disturbed(heads=2)
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +48,14 @@ def by_loops(network, items):
     ]
     for layer in network.layers:
         roles = layer.attend.query, layer.attend.key, layer.attend.value
-        parts = [np.reshape([apply(role, normalise(v)) for role in roles], (3, 2, 4)) for v in stream]
+        shape = 3, len(layer.attend.by_distance), -1
+        parts = [np.reshape([apply(role, normalise(v)) for role in roles], shape) for v in stream]
+        scale = np.sqrt(parts[0].shape[-1])
         for here in range(len(stream)):
             averages = []
             for head, bias in enumerate(layer.attend.by_distance):
                 scores = [
-                    parts[here][0, head] @ parts[there][1, head] / 2 + bias[min(here - there, REACH - 1)]
+                    parts[here][0, head] @ parts[there][1, head] / scale + bias[min(here - there, REACH - 1)]
                     for there in range(here + 1)
                 ]
                 averages.extend(softmax(scores) @ [part[2, head] for part in parts[: here + 1]])
@@ -58,12 +65,13 @@ def by_loops(network, items):
     return apply(network.read_out, normalise(stream[-1]))
 
 
-def test_each_position_is_what_plain_loops_make_of_the_items_before_it():
-    items = np.random.default_rng(1).normal(size=(300, 11, 4))
-    scores = NETWORK.read(items).scores
+@pytest.mark.parametrize("heads", [1, 2])
+def test_each_position_is_what_plain_loops_make_of_the_items_before_it(heads):
+    network, items = disturbed(heads), np.random.default_rng(1).normal(size=(300, 11, 4))
+    scores = network.read(items).scores
     for document in (0, 255, 256, 299):
         for k in range(12):
-            assert scores[document, k] == pytest.approx(by_loops(NETWORK, items[document, :k]), abs=1e-4)
+            assert scores[document, k] == pytest.approx(by_loops(network, items[document, :k]), abs=1e-4)
 
 
 def test_prompts_of_different_lengths_share_a_batch():

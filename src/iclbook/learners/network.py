@@ -41,7 +41,9 @@ class Linear(eqx.Module):
         self.bias = _single(np.zeros(outputs))
 
     def __call__(self, columns: Float[Array, "inputs tokens"]) -> Float[Array, "outputs tokens"]:
-        return self.weight.T @ columns + self.bias[:, None]
+        # The weights' gradient is quickest to work out with its longer side as its rows.
+        rows = self.weight.T if len(columns) >= len(self.bias) else _as_columns(self.weight)
+        return rows @ columns + self.bias[:, None]
 
 
 class Attention(eqx.Module):
@@ -62,12 +64,28 @@ class Attention(eqx.Module):
     def __call__(self, stream: Stream, positions: int) -> tuple[Stream, Shares]:
         """What attention adds to the stream, and the share that each position gives to each other."""
         shape = len(self.by_distance), -1, stream.shape[1] // positions, positions
-        queries, keys, values = (part(stream).reshape(shape) for part in (self.query, self.key, self.value))
+        *parts, merge = self._project(stream)
+        queries, keys, values = (part.reshape(shape) for part in parts)
         distance = np.subtract.outer(np.arange(positions), np.arange(positions))
         bias = self.by_distance @ (distance.clip(0, REACH - 1).ravel() == np.arange(REACH)[:, None])
         bias = jnp.where(distance[None, None] >= 0, bias.reshape(-1, 1, positions, positions), -jnp.inf)
         shares = _softmax(jnp.einsum("hwdq,hwdk->hdqk", queries, keys) / keys.shape[1] ** 0.5 + bias)
-        return self.merge(jnp.einsum("hdqk,hwdk->hwdq", shares, values).reshape(stream.shape)), shares
+        return merge(jnp.einsum("hdqk,hwdk->hwdq", shares, values).reshape(stream.shape)), shares
+
+    def _project(self, stream: Stream) -> tuple[Stream, Stream, Stream, Linear]:
+        """Queries, keys and values, and the map that takes their averages back to the stream.
+
+        A single head can take the stream itself as its keys and values, if their weights are folded into the
+        other two maps. That is half the arithmetic. The key's bias drops out, as softmax ignores a constant.
+        """
+        if len(self.by_distance) > 1:
+            return self.query(stream), self.key(stream), self.value(stream), self.merge
+        query = jax.tree.map(lambda part: part @ self.key.weight.T, self.query)
+        folded = [
+            self.value.weight @ self.merge.weight,
+            self.value.bias @ self.merge.weight + self.merge.bias,
+        ]
+        return query(stream), stream, stream, eqx.tree_at(jax.tree.leaves, self.merge, folded)
 
 
 class Layer(eqx.Module):
