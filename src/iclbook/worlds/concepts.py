@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from iclbook.arguments import MAX_NUMBERS, Floats, as_floats, require_distributions, whole_number
 from iclbook.errors import InputError
-from iclbook.worlds.corpus import Corpus, reproducible
+from iclbook.worlds.corpus import Corpus
 from iclbook.worlds.learner import Learner
 from iclbook.worlds.vocabulary import Example, Prompts, Vocabulary, distinct_names, spell
 
@@ -101,17 +101,12 @@ class World(Learner):
         self, documents: int, length: int, *, seed: int = 0
     ) -> tuple[Corpus, NDArray[np.int32]]:
         """The same corpus as `sample`, and the concept that wrote each document."""
-        from jax import random
+        from iclbook.worlds.draws import draw  # Here, since exact Bayes and the audit need no JAX.
 
         shape = (whole_number(documents, "documents", least=1), whole_number(length, "length", least=1))
         whole_number(shape[0] * shape[1], "documents × length", most=MAX_NUMBERS)
         seed = whole_number(seed, "seed", most=2**32 - 1)
-        with reproducible():
-            concept_key, word_key, answer_key = random.split(random.PRNGKey(seed), 3)
-            prior = self.prior.astype(np.float32)
-            concepts = np.asarray(random.choice(concept_key, len(prior), shape[:1], p=prior))
-            words = np.asarray(random.choice(word_key, len(self.words), shape))
-            draws = np.asarray(random.uniform(answer_key, shape))
+        concepts, words, draws = draw(self.prior, len(self.words), shape, seed)
         codes = words * len(self.answers)
         for edges in np.moveaxis(self.likelihood.cumsum(axis=-1).astype(np.float32), -1, 0)[:-1]:
             edge = edges[concepts[:, None], words]
