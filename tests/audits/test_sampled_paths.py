@@ -98,13 +98,13 @@ POSTERIORS = {
 def test_no_prior_is_accused_more_than_one_time_in_twenty(biases):
     random, runs = np.random.default_rng(0), 200
     experiments = (random.random((100, 25)) < biases(random)[:, None] for _ in range(runs))
-    alarms = np.sum([[not t.passed for t in check_drift(f, shuffles=199)] for f in experiments], axis=0)
+    alarms = np.sum([[t.outside for t in check_drift(f, shuffles=199)] for f in experiments], axis=0)
     assert alarms.max() <= stats.binom(runs, 0.05).ppf(0.999)
 
 
 def test_bands_from_ranks_leave_out_at_most_one_row_in_twenty():
     rows = np.random.default_rng(0).normal(size=(200, 4)).round(2)
-    outside = [not Banded.among(row, np.delete(rows, n, axis=0)).passed for n, row in enumerate(rows)]
+    outside = [Banded.among(row, np.delete(rows, n, axis=0)).outside for n, row in enumerate(rows)]
     assert 0.02 < np.mean(outside) <= 0.05
 
 
@@ -124,7 +124,7 @@ def test_t2_catches_a_learner_that_repeats_itself():
         return [0.6, 0.4] if examples[-1][1] == "H" else [0.4, 0.6]
 
     t2 = check_drift(sample_paths(sticky, heads=25).flips).t2
-    assert not t2.passed
+    assert t2.outside
     assert t2.values[-1] == pytest.approx(0.5 - 0.6, abs=0.02)
 
 
@@ -139,6 +139,12 @@ def test_several_bands_together_cover_95_in_100():
 )
 def test_a_check_passes_only_inside_every_band(values, passed):
     assert Banded(values, (-1, -1), (1, 1)).passed == passed
+    assert Banded(values, (-1, -1), (1, 1)).outside != passed
+
+
+def test_a_band_of_no_width_is_neither_passed_nor_an_alarm():
+    check = Banded((0,), (0,), (0,))
+    assert (check.verdict, check.passed, check.outside) == ("no test", False, False)
 
 
 def test_paths_of_tails_alone_are_no_test():
@@ -158,8 +164,8 @@ def test_a_spread_that_does_not_shrink_is_caught():
         return laplace(examples[-1:] * 30, query)
 
     spreads, exponent = check_scaling(forgetful)
-    assert not spreads.passed
-    assert not exponent.passed
+    assert spreads.outside
+    assert exponent.outside
 
 
 def test_a_learner_that_never_doubts_has_no_exponent():

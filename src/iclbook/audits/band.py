@@ -53,13 +53,17 @@ class Banded:
 
     @property
     def passed(self) -> bool:
+        return self.verdict == "inside"
+
+    @property
+    def outside(self) -> bool:
         value, low, high = self.worst
-        return low <= value <= high
+        return not low <= value <= high
 
     @property
     def verdict(self) -> str:
         """A band of no width, as when nearly every flip is tails, cannot be said to have been passed."""
-        if not self.passed:
+        if self.outside:
             return "outside"
         return "no test" if self.low == self.high else "inside"
 

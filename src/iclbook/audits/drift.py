@@ -54,11 +54,12 @@ def check_drift(flips: Flips, observed: int = OBSERVED, *, shuffles: int = REPEA
 
 def statistics(flips: Flips) -> Floats:
     """T1, then T2 for each lag, from flips of shape (..., paths, steps). Outlying paths are left out."""
-    kept = _is_typical(_share(flips), np.ones(flips.shape[:-1], dtype=bool))
-    half = flips.shape[-1] // 2
-    t1 = (_share(flips[..., :half]) - _share(flips[..., half:])).mean(axis=-1, where=kept)
-    neighbours = _lagged(flips, 1, kept)
-    return np.stack([t1, *(_lagged(flips, lag, kept) - neighbours for lag in LAGS)], axis=-1)
+    steps = np.ascontiguousarray(np.moveaxis(flips, -1, 0))  # Whole rows add up far faster than short runs.
+    kept = _is_typical(_share(steps), np.ones(steps.shape[1:], dtype=bool))
+    half = len(steps) // 2
+    t1 = (_share(steps[:half]) - _share(steps[half:])).mean(axis=-1, where=kept)
+    neighbours = _lagged(steps, 1, kept)
+    return np.stack([t1, *(_lagged(steps, lag, kept) - neighbours for lag in LAGS)], axis=-1)
 
 
 def alarm_rates(learner: Learner | PredictFunction, runs: int = 400) -> dict[str, float]:
@@ -66,7 +67,7 @@ def alarm_rates(learner: Learner | PredictFunction, runs: int = 400) -> dict[str
     whole_number(runs, "runs", least=1)
     experiments = (sample_paths(learner, seed=seed) for seed in range(runs))
     drifts = (check_drift(paths.flips, shuffles=QUICK_SHUFFLES) for paths in experiments)
-    failures = [[not check.passed for check in drift] for drift in drifts]
+    failures = [[check.outside for check in drift] for drift in drifts]
     return dict(zip(("T1", "T2"), np.mean(failures, axis=0).tolist(), strict=True))
 
 
@@ -75,15 +76,15 @@ def _reference(heads: int, observed: int, paths: int, steps: int) -> Floats:
     return reference_statistics(statistics, heads=heads, observed=observed, paths=paths, steps=steps)
 
 
-def _lagged(flips: Flips, lag: int, kept: Flips) -> Floats:
+def _lagged(steps: Flips, lag: int, kept: Flips) -> Floats:
     """How often two flips `lag` apart are both heads, as a share of how often one flip is."""
-    both = _share(flips[..., lag:] & flips[..., :-lag])
-    single = _share(flips[..., lag:-lag]).mean(axis=-1, where=kept)
+    both = _share(steps[lag:] & steps[:-lag])
+    single = _share(steps[lag:-lag]).mean(axis=-1, where=kept)
     return both.mean(axis=-1, where=_is_typical(both, kept)) / (single + 1e-5)
 
 
-def _share(flips: Flips) -> Floats:
-    return np.einsum("...i->...", flips.view(np.uint8), dtype=np.uint32) / flips.shape[-1]
+def _share(steps: Flips) -> Floats:
+    return steps.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(steps))) / len(steps)
 
 
 def _is_typical(values: Floats, among: Flips) -> Flips:
