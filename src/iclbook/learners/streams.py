@@ -14,6 +14,8 @@ from iclbook.learners.training import batches, train
 from iclbook.worlds.hmm import as_tokens
 
 BATCH = 16
+RATE = 0.007
+"""At 0.01, training magnifies rounding until each processor ends with a different network."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,4 +43,5 @@ def pretrain_on_streams(
     """Train a two-layer transformer to predict each token of the documents."""
     network = Network(vocabulary, width=32, layers=2, heads=2, seed=seed)
     sample = batches(as_tokens(documents, vocabulary), BATCH)
-    return StreamTransformer(train(network, next_token_loss, sample, steps=steps, seed=seed).model)
+    run = train(network, next_token_loss, sample, steps=steps, learning_rate=RATE, seed=seed)
+    return StreamTransformer(run.model)

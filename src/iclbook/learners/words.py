@@ -16,6 +16,8 @@ from iclbook.worlds.lexicon import SIGNS, WORDS, Games, Lexicon, as_games
 EXAMPLES = 8
 BATCH = 64
 WIDTH = 32
+RATE = 0.003
+"""At 0.005, training magnifies rounding until each processor ends with a different network."""
 
 _BLUE, _RED = SIGNS, SIGNS + 1
 _ITEMS = np.zeros((WORDS + 2, SIGNS + 2), np.float32)
@@ -69,6 +71,7 @@ def pretrain_on_words(pool: Lexicon, *, steps: int, layers: int = 2, seed: int =
         colour_loss,
         lambda generator: as_items(pool.sample(BATCH, EXAMPLES, seed=generator)),
         steps=steps,
+        learning_rate=RATE,
         seed=seed,
     )
     return WordTransformer(run.model)

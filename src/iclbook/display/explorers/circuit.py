@@ -43,7 +43,7 @@ def circuit_explorer(learner: WordTransformer, usual: Games, plip: int, plap: in
             _looks(head, items, None if head == off else shares[head, row, 2 * read + head])
             for head in (0, 1)
         ]
-        readout = {"P(blue), network": Trained(said[row, read], 0.15), "P(blue), Bayes": exact[row, read]}
+        readout = {"P(blue), network": Trained(said[row, read], 0.02), "P(blue), Bayes": exact[row, read]}
         return View(charts, readout, digits=2)
 
     off = choice("Knock out", _KNOCK_OUTS, "neither head")
@@ -66,4 +66,4 @@ def _looks(head: int, items: Sequence[str], shares: NDArray[np.float32] | None) 
     if shares is None:
         return chart.label(LONGEST + 0.5, 0.6, "knocked out", "muted", anchor="middle")
     seen = len(items) - 1 + head
-    return chart.bars(range(seen), shares[:seen], "transformer", width=18, within=0.35)
+    return chart.bars(range(seen), shares[:seen], "transformer", width=18, within=0.03)
