@@ -1,6 +1,8 @@
 """A small causal transformer: the one network behind every experiment."""
 
 import hashlib
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import equinox as eqx
@@ -26,6 +28,8 @@ MAX_ITEMS = 1023
 """The longest sequence that `Network.read` takes."""
 
 _POSITIONS_AT_ONCE = 4096
+_WORTH_COMPILING = 2**20
+"""Running this many positions takes about as long as compiling for a new shape."""
 _SHORT_ROW = 12
 """Rows up to this long are quicker to sum after they are turned into columns."""
 
@@ -162,30 +166,27 @@ class Network(eqx.Module):
 
     def attention(self, items: NDArray[np.generic]) -> NDArray[np.float32]:
         """Where each position looks, of shape (documents, layers, heads, positions, positions looked at)."""
-        return np.moveaxis(np.array([shares for _, shares in self._attended(items)]), 2, 0)
+        heads, positions = len(self.layers[0].attend.by_distance), self._length(items) + 1
+        shape = len(items), len(self.layers), heads, positions, positions
+        whole_number(math.prod(shape), "the attention shares", least=1, most=MAX_NUMBERS)
+        return _gathered(shape, (block.shares for block in self._blocks(items)))
 
     def knocked_out(self, layer: int, items: NDArray[np.generic]) -> "Network":
         """A copy in which one layer's attention always adds what it adds on average over these items."""
-        added, _ = self._attended(items)[whole_number(layer, "the layer", most=len(self.layers) - 1)]
+        layer, width = whole_number(layer, "the layer", most=len(self.layers) - 1), len(self.embed.bias)
+        shape = whole_number(len(items), "the number of documents", least=1), self._length(items) + 1, width
+        added = _gathered(shape, (block.added[layer] for block in self._blocks(items)))
         return eqx.tree_at(
             lambda network: jax.tree.leaves(network.layers[layer].attend.merge),
             self,
-            [_single(np.zeros((len(added),) * 2)), _single(np.asarray(added).mean(axis=1, dtype=float))],
+            [_single(np.zeros((width, width))), _single(added.mean(axis=(0, 1), dtype=float))],
         )
 
     def read(self, items: NDArray[np.generic]) -> Reading:
-        """Run on an array of shape (documents, items, size), in blocks of a few shapes that compile once."""
-        length = self._length(items)
-        positions = max(REACH, 1 << length.bit_length())
-        rows, widths = _POSITIONS_AT_ONCE // positions, self.read_out.weight.shape
-        reading = Reading(*(np.empty((len(items), length + 1, width), np.float32) for width in widths))
-        for first in range(0, len(items), rows):
-            some = items[first : first + rows].astype(np.float32)
-            block = np.pad(some, ((0, rows - len(some)), (0, positions - 1 - length), (0, 0)))
-            with reproducible():
-                for whole, part in zip(reading, _read_block(self, block), strict=True):
-                    whole[first : first + rows] = np.asarray(part)[: len(some), : length + 1]
-        return reading
+        """Run on an array of shape (documents, items, size)."""
+        width, shape = len(self.embed.bias), (len(items), self._length(items) + 1)
+        both = _gathered((*shape, width + self.size), (block.read for block in self._blocks(items)))
+        return Reading(*np.split(both, [width], axis=-1))
 
     def _run(self, items: Items) -> tuple[Stream, list[tuple[Stream, Shares]]]:
         # Every sequence opens with a start marker, which has an input of its own.
@@ -196,11 +197,19 @@ class Network(eqx.Module):
             attended.append(found)
         return _normalise(stream), attended
 
-    def _attended(self, items: NDArray[np.generic]) -> list[tuple[Stream, Shares]]:
-        maps = len(items) * sum(len(layer.attend.by_distance) for layer in self.layers)
-        whole_number(maps * (self._length(items) + 1) ** 2, "the attention shares", least=1, most=MAX_NUMBERS)
-        with reproducible():
-            return _run_whole(self, items.astype(np.float32))[1]
+    def _blocks(self, items: NDArray[np.generic]) -> Iterator["_Block"]:
+        """Run on the documents in padded blocks, of so few shapes that little is ever compiled."""
+        length = self._length(items)
+        snug = max(REACH, 1 << length.bit_length())
+        loose = snug if snug.bit_length() % 2 else 2 * snug  # A power of four, which more jobs share.
+        positions = loose if len(items) * loose < _WORTH_COMPILING else snug
+        rows = _POSITIONS_AT_ONCE // positions
+        for first in range(0, len(items), rows):
+            some = items[first : first + rows].astype(np.float32)
+            padded = np.pad(some, ((0, rows - len(some)), (0, positions - 1 - length), (0, 0)))
+            with reproducible():
+                block = _run_block(self, padded)
+            yield block
 
     def _length(self, items: NDArray[np.generic]) -> int:
         if items.ndim != 3 or items.shape[2] != self.size:
@@ -208,13 +217,32 @@ class Network(eqx.Module):
         return whole_number(items.shape[1], "the length of a sequence", most=MAX_ITEMS)
 
 
-_run_whole = jax.jit(Network._run)
+class _Block(NamedTuple):
+    read: Float[Array, "documents positions numbers"]
+    """The activations, and then the scores."""
+    added: list[Float[Array, "documents positions width"]]
+    """What each layer's attention adds to the stream."""
+    shares: Float[Array, "documents layers heads positions positions"]
 
 
 @jax.jit
-def _read_block(network: Network, items: Items) -> tuple[Array, Array]:
-    stream, _ = network._run(items)
-    return _by_document(stream, len(items)), _by_document(network.read_out(stream), len(items))
+def _run_block(network: Network, items: Items) -> _Block:
+    stream, attended = network._run(items)
+    return _Block(
+        _by_document(jnp.vstack([stream, network.read_out(stream)]), len(items)),
+        [_by_document(added, len(items)) for added, _ in attended],
+        jnp.moveaxis(jnp.stack([shares for _, shares in attended]), 2, 0),
+    )
+
+
+def _gathered(shape: tuple[int, ...], blocks: Iterator[Array]) -> NDArray[np.float32]:
+    """The blocks one below another, without their padding."""
+    whole, first = np.empty(shape, np.float32), 0
+    for block in blocks:
+        part = whole[first : first + len(block)]
+        part[:] = np.asarray(block)[tuple(map(slice, part.shape))]
+        first += len(block)
+    return whole
 
 
 def surprise(

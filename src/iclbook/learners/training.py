@@ -1,5 +1,6 @@
 """The one training loop: Adam on batches, for any tree of parameters and any loss."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from jax.flatten_util import ravel_pytree
 from jaxtyping import Array, Float, Integer, PyTree
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
@@ -86,8 +86,8 @@ def train(
                 if last in keep:
                     kept[last] = weights
                 progress.update(last - first)
-        snapshots = {step: mould(kept[step]) for step in sorted(keep)}
-        return Training(mould(weights), losses, snapshots)
+        snapshots = {step: mould(np.asarray(kept[step])) for step in sorted(keep)}
+        return Training(mould(np.asarray(weights)), losses, snapshots)
 
 
 def schedule(peak: float, steps: int, cooling: int = 1) -> optax.Schedule:
@@ -113,12 +113,17 @@ class _Mould(eqx.Module):
     """Turns a vector of weights back into a model. Runs whose moulds are alike share one compilation."""
 
     fixed: PyTree
-    unravel: Callable[[Array], PyTree] = eqx.field(static=True)
+    shapes: tuple[tuple[int, ...], ...] = eqx.field(static=True)
+    places: Any = eqx.field(static=True)
     settings: tuple[Any, ...] = eqx.field(static=True)
     structure: Any = eqx.field(static=True)
 
-    def __call__(self, weights: Float[Array, " weights"]) -> PyTree:
-        return eqx.combine(self.unravel(weights), self.fixed, self.structure.unflatten(self.settings))
+    def __call__(self, weights: Array | NDArray[np.float32]) -> PyTree:
+        """A NumPy vector is cut up by NumPy, where `ravel_pytree` would compile for half a second."""
+        ends = np.cumsum([math.prod(shape) for shape in self.shapes])
+        parts = weights.__array_namespace__().split(weights, ends[:-1])
+        arrays = jax.device_put([part.reshape(shape) for part, shape in zip(parts, self.shapes, strict=True)])
+        return eqx.combine(self.places.unflatten(arrays), self.fixed, self.structure.unflatten(self.settings))
 
 
 def _flatten(model: PyTree) -> tuple[Float[Array, " weights"], _Mould]:
@@ -132,10 +137,12 @@ def _flatten(model: PyTree) -> tuple[Float[Array, " weights"], _Mould]:
     arrays, rest = eqx.partition(model, eqx.is_inexact_array)
     if not jax.tree.leaves(arrays):
         raise InputError(f"the model has no floating-point weights to train, got {model!r}")
-    weights, unravel = ravel_pytree(jax.tree.map(lambda array: np.asarray(array, np.float32), arrays))
+    leaves = _leaves(arrays)
+    weights = jax.device_put(np.concatenate(leaves, axis=None, dtype=np.float32))
     fixed, others = eqx.partition(rest, eqx.is_array)
     settings, structure = jax.tree.flatten(others)
-    return weights, _Mould(fixed, unravel, tuple(settings), structure)
+    shapes = tuple(leaf.shape for leaf in leaves)
+    return weights, _Mould(fixed, shapes, jax.tree.structure(arrays), tuple(settings), structure)
 
 
 def _chunks(inputs: Iterator[PyTree], stops: set[int]) -> Iterator[tuple[int, int, PyTree]]:
