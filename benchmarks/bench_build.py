@@ -17,6 +17,7 @@ from benchmarks.copies import copy_book, iclbook
 from benchmarks.timing import compare, limit, seconds
 from iclbook.pages.book import Book
 from iclbook.running.cache import worker_environment
+from iclbook.running.runner import shared_settings
 
 PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 
@@ -40,6 +41,7 @@ def with_jupyter_cache(folder):
             nbformat.write(notebook, folder / f"{page.name}.ipynb")
             cache.add_nb_to_project(str(folder / f"{page.name}.ipynb"))
     settings = {name: value for name, value in worker_environment().items() if name != "MPLBACKEND"}
+    settings |= shared_settings(str(folder / "jupyter-scratch"))
     with patch.dict(os.environ, settings):
         taken = seconds(lambda: load_executor("local-parallel", cache).run_and_cache(timeout=600), repeats=1)
     bundles = [cache.get_cache_bundle(record.pk) for record in cache.list_cache_records()]

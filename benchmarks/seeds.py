@@ -24,10 +24,6 @@ from iclbook.running.execution import Run, execute
 from iclbook.running.runner import Runner
 
 SEED_LINE = "\nSEED = 0\n"
-SHARE_COMPILED = (  # Every seed compiles the same functions, so JAX may keep them.
-    "import jax; jax.config.update('jax_compilation_cache_dir', {folder!r}); "
-    "jax.config.update('jax_persistent_cache_min_compile_time_secs', 0)"
-)
 ROOM = 2 / 3
 """The most of a bound, or of a tolerance, that the worst run may use."""
 PROCESSORS = {  # cores, and the newest instructions that XLA may use
@@ -109,8 +105,7 @@ def faults(page: Page, runs: Sequence[Run]) -> list[str]:
 def run_seeds(book: Book, page: Page, seeds: range, name: str) -> list[Run]:
     print(f"{page.file} on {name}")
     with uncached(book) as fresh, processor(*PROCESSORS[name]), Runner(pin=False) as runner:
-        sharing = SHARE_COMPILED.format(folder=str(fresh.work / "compiled"))
-        variants = [rewritten(page, f"SEED = {n}; {sharing}", f"{page.name}-seed-{n}") for n in seeds]
+        variants = [rewritten(page, f"SEED = {n}", f"{page.name}-seed-{n}") for n in seeds]
         return list(execute(fresh, variants, runner=runner).values())
 
 

@@ -22,7 +22,7 @@ from iclbook.publishing.exports.notebooks import notebooks
 from iclbook.publishing.receipts import Receipt
 from iclbook.publishing.repository import notebook_file, repository_links
 from iclbook.publishing.shelf import Shelf
-from iclbook.publishing.site import DRAFTING, PAGES
+from iclbook.publishing.site import ORDER, PAGES, Order
 from iclbook.publishing.web import fonts, maths, theme
 from iclbook.publishing.web.pages import SitePage
 from iclbook.publishing.web.terms import Terms
@@ -44,10 +44,10 @@ class _Build:
         atexit.register(self.shelf.withdraw)
 
     def start(self, app: Sphinx) -> None:
-        book, student = self.book, app.config.iclbook_student
+        book, student, order = self.book, app.config.iclbook_student, ORDER.get(Order())
         with self._failing_on_bad_input():
-            self.judgement = judge(book, progress=partial(print, flush=True), runner=DRAFTING.get())
-            if self.judgement.problems and not DRAFTING.get():
+            self.judgement = judge(book, progress=partial(print, flush=True), runner=order.runner)
+            if self.judgement.problems and not order.draft:
                 self._fail(str(self.judgement))
             self.links, runs = Links(book, student=student), self.judgement.runs
             self.pages = {

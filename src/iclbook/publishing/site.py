@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -15,6 +15,7 @@ from iclbook.pages.book import Book
 from iclbook.pages.editions import INSTRUCTORS
 from iclbook.publishing.receipts import Receipt, sources
 from iclbook.publishing.shelf import Shelf
+from iclbook.running.execution import runner_for
 from iclbook.running.runner import Runner
 from iclbook.workbench.runtime import is_awaited
 from iclbook.writing import write_whole
@@ -22,8 +23,16 @@ from iclbook.writing import write_whole
 PAGES = "iclbook-site"
 """Where Sphinx writes, in the folder of its state."""
 
-DRAFTING: ContextVar[Runner | None] = ContextVar("drafting", default=None)
-"""While a runner is set, it runs the cells, and Sphinx writes to `PAGES` even pages that fail the check."""
+
+class Order(NamedTuple):
+    """What the command that called Sphinx has to tell the extension."""
+
+    runner: Runner | None = None
+    draft: bool = False
+    """Whether Sphinx writes to `PAGES` even pages that fail the check."""
+
+
+ORDER: ContextVar[Order] = ContextVar("order")
 
 
 def site_folder(book: Book, *, student: bool) -> Path:
@@ -41,17 +50,18 @@ def build_site(book: Book, *, student: bool = False) -> Path:
     if receipt.seal and not is_awaited(site) and receipt.seal == receipt.sealed_with(book, before, site):
         print(receipt.summary, flush=True)
         return site
-    _run_sphinx(book, site, state, _student_settings(book) if student else {})
+    with runner_for(book) as runner:  # Its libraries load on one core while Sphinx's load on another.
+        _run_sphinx(book, site, state, Order(runner), _student_settings(book) if student else {})
     receipt = Receipt.load(state)
     replace(receipt, seal=receipt.sealed_with(book, before, site)).save(state)
     return site
 
 
-def build_draft(book: Book, state: Path) -> None:
-    """Like `build_site`, with Sphinx's state in another folder. Set `DRAFTING` first."""
+def build_draft(book: Book, state: Path, runner: Runner) -> None:
+    """Like `build_site`, with Sphinx's state in another folder."""
     site = site_folder(book, student=False)
     _sources(book, site)
-    _run_sphinx(book, site, state, {})
+    _run_sphinx(book, site, state, Order(runner, draft=True), {})
 
 
 def _sources(book: Book, site: Path) -> str:
@@ -63,10 +73,11 @@ def _sources(book: Book, site: Path) -> str:
         raise
 
 
-def _run_sphinx(book: Book, site: Path, state: Path, settings: dict[str, Any]) -> None:
+def _run_sphinx(book: Book, site: Path, state: Path, order: Order, settings: dict[str, Any]) -> None:
     from jupyter_book.sphinx import build_sphinx  # It takes longer to import than an idle build takes.
 
     usual = {"latex_individualpages": False, "external_toc_path": (book.root / "_toc.yml").as_posix()}
+    ORDER.set(order)
     with _without_collecting():
         status = build_sphinx(
             book.root,
@@ -89,6 +100,7 @@ def _without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # Nor are they searched afterwards, as Python exits.
         gc.enable()
 
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from warnings import catch_warnings
@@ -26,6 +26,17 @@ class Run:
     """The data and labels of each figure and explorer, as lines of text."""
     faults: list[Problem] = field(default_factory=list)
     """What is wrong besides any failure, such as data outside its axes."""
+
+
+@contextmanager
+def runner_for(book: Book) -> Iterator[Runner]:
+    """A runner that is already starting, if the cache cannot answer for every page."""
+    cache = RunCache(book)
+    stale = sum(cache.load(page) is None for page in book.pages if page.code_cells)
+    with Runner(worth_preloading(stale)) as runner:
+        if stale:
+            runner.start()
+        yield runner
 
 
 def execute(

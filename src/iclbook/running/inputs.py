@@ -71,13 +71,13 @@ def _caller() -> str:
 class Watch:
     """From its making to the end of the process, notes each input as it was when first touched."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, scratch: str) -> None:
         self.files: dict[tuple[str, str], str] = {}
         self.variables: set[str] = set()
         self.complete = True
         """False if the page started a program or used the network."""
         self._busy = threading.local()
-        folders = (sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev", "/usr/share")
+        folders = (sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev", "/usr/share", scratch)
         self._system = tuple(
             f"{folder}{os.sep}" for folder in folders if not Path(root).is_relative_to(folder)
         )

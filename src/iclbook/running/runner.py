@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
@@ -33,8 +34,18 @@ def worth_preloading(pages: int) -> list[str]:
     return EVERY_PAGE if pages == 1 else MOST_PAGES if pages <= 2 * cores() else SOME_PAGES
 
 
+def shared_settings(scratch: str) -> dict[str, str]:
+    """With these, pages keep out of the user's IPython profile, and reuse what another page has compiled."""
+    return {
+        "IPYTHONDIR": scratch,
+        "JAX_COMPILATION_CACHE_DIR": str(Path(scratch, "compiled")),
+        "JAX_COMPILATION_CACHE_MAX_SIZE": str(2**30),  # Only a cache with a limit is locked while in use.
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.03",
+    }
+
+
 class Runner:
-    """Runs pages. Its process starts at the first batch, and serves any more until the `with` block ends.
+    """Runs pages. Its process starts by the first batch, and serves any more until the `with` block ends.
 
     With `pin`, pages that run side by side keep to a core each, where the system allows that.
     """
@@ -61,7 +72,7 @@ class Runner:
 
     def run(self, book: Book, pages: Sequence[Page]) -> Iterator[dict[str, Any]]:
         """Each page's result, as it ends."""
-        worker, owed = self._worker or self._start(), len(pages)
+        worker, owed = self.start(), len(pages)
         assert worker.stdin and worker.stdout
         slow_first = sorted(pages, key=lambda page: not any("slow" in cell.tags for cell in page.code_cells))
         jobs = [self._job(book, page) | {"one_core": self._pin and len(pages) > 1} for page in slow_first]
@@ -76,11 +87,14 @@ class Runner:
             if owed:  # The rest of this batch must not be taken for the next one's.
                 self.__exit__()
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        self._profile = {"IPYTHONDIR": self._stack.enter_context(TemporaryDirectory())}
-        environment, pipe = worker_environment() | self._profile, subprocess.PIPE
-        self._worker = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment)
-        return self._stack.enter_context(self._worker)
+    def start(self) -> subprocess.Popen[bytes]:
+        """Begin to load the libraries now, so that they are ready when the first batch comes."""
+        if not self._worker:
+            self._scratch = self._stack.enter_context(TemporaryDirectory())
+            environment, pipe = worker_environment() | shared_settings(self._scratch), subprocess.PIPE
+            self._worker = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment)
+            self._stack.enter_context(self._worker)
+        return self._worker
 
     def _job(self, book: Book, page: Page) -> dict[str, Any]:
         return {
@@ -88,7 +102,8 @@ class Runner:
             "root": str(book.root.resolve()),
             "folder": str((book.root.resolve() / page.file).parent),
             "cells": [cell.body for cell in page.code_cells],
-            "environment": worker_environment() | self._profile,
+            "environment": worker_environment() | shared_settings(self._scratch),
+            "scratch": self._scratch,
             "started": time.time(),
             "timeout": self._timeout,
         }

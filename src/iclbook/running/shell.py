@@ -12,6 +12,7 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
@@ -84,6 +85,7 @@ class PageShell(InteractiveShell):
         )
         shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_ResultHook)
         shell.enable_matplotlib("inline")
+        pyplot.uninstall_repl_displayhook()  # It would paint each figure once more, for nobody.
         formatter: Any = shell.display_formatter
         formatter.active_types = formatter.format_types
         formatter.ipython_display_formatter.enabled = True

@@ -6,6 +6,7 @@ a process of its own, forked where possible from one that has already imported t
 It has one thread, and reads nothing while a page runs: on Windows, a pending read hangs a new process.
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -36,13 +37,15 @@ def _run(job: Job, seat: int, reply: Connection) -> None:
     os.dup2(2, 1)  # so a cell's subprocess must not have them.
     os.environ.clear()
     os.environ.update(job["environment"])
+    gc.freeze()  # The libraries are no garbage, and searching them would copy their memory.
+    gc.set_threshold(20_000)
     from iclbook.running.inputs import Watch
     from iclbook.running.shell import PageShell
 
     os.chdir(job["folder"])
     sys.path.insert(0, job["folder"])
     start, shell = time.perf_counter(), PageShell.start()
-    watch = Watch(job["root"])
+    watch = Watch(job["root"], job["scratch"])
     watch.note_named_files("\n".join(job["cells"]))
     result: Job = {"cells": shell.run_page(job["cells"]), "seconds": time.perf_counter() - start}
     watch.note_modules()
@@ -104,6 +107,7 @@ def main(method: str, *preload: str) -> None:
     context: Any = multiprocessing.get_context(method)
     if method == "forkserver":
         context.set_forkserver_preload(list(preload))
+        context.Process().start()  # It does nothing, but the server has to load the modules to fork it.
     try:
         for line in sys.stdin.buffer:
             _run_batch(context, json.loads(line))

@@ -14,7 +14,7 @@ from sphinx.util.console import strip_colors
 
 from iclbook.errors import InputError
 from iclbook.pages.book import Book
-from iclbook.publishing.site import DRAFTING, build_draft
+from iclbook.publishing.site import build_draft
 from iclbook.running.runner import Runner
 
 
@@ -51,17 +51,17 @@ class Builder:
 def _obey(pipe: Connection, root: Path, work: Path, state: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to handle.
     with Runner() as runner, suppress(EOFError, OSError):
-        DRAFTING.set(runner)
         while True:
             pipe.recv()
-            pipe.send(_attempt(Book(root, work), state))
+            pipe.send(_attempt(Book(root, work), state, runner))
+            gc.unfreeze()
             gc.collect()  # Now, while the author reads, and not during the next build.
 
 
-def _attempt(book: Book, state: Path) -> str:
+def _attempt(book: Book, state: Path, runner: Runner) -> str:
     with redirect_stderr(io.StringIO()) as messages:
         try:
-            build_draft(book, state)
+            build_draft(book, state, runner)
         except SystemExit:
             pass
         except InputError as error:
