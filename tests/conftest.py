@@ -1,7 +1,21 @@
+import gc
+import os
 import shutil
+from tempfile import TemporaryDirectory
 
 import pytest
 import small_book
+
+from iclbook.running.runner import shared_settings
+
+
+def pytest_configure(config):
+    """Like pages, the tests and the kernels that they start share what JAX compiles, and seldom collect."""
+    gc.set_threshold(20_000)
+    if not hasattr(config, "workerinput"):
+        scratch = TemporaryDirectory()
+        config.add_cleanup(scratch.cleanup)
+        os.environ.update(shared_settings(scratch.name), OPENBLAS_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session")

@@ -18,9 +18,8 @@ def source(name):
 
 
 def run(text, folder):
-    notebook = NotebookClient(
-        nbformat.reads(text, 4), timeout=900, resources={"metadata": {"path": folder}}
-    ).execute()
+    settings = {"timeout": 900, "shutdown_kernel": "immediate", "resources": {"metadata": {"path": folder}}}
+    notebook = NotebookClient(nbformat.reads(text, 4), **settings).execute()
     return [output for cell in notebook.cells for output in cell.get("outputs", ())]
 
 
