@@ -74,11 +74,11 @@ def _sources(book: Book, site: Path) -> str:
 
 
 def _run_sphinx(book: Book, site: Path, state: Path, order: Order, settings: dict[str, Any]) -> None:
-    from jupyter_book.sphinx import build_sphinx  # It takes longer to import than an idle build takes.
-
     usual = {"latex_individualpages": False, "external_toc_path": (book.root / "_toc.yml").as_posix()}
     ORDER.set(order)
     with _without_collecting():
+        from jupyter_book.sphinx import build_sphinx  # It takes longer to import than an idle build takes.
+
         status = build_sphinx(
             book.root,
             site,
