@@ -39,7 +39,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install -r requirements.txt -r requirements-dev.txt
       - run: jupyter-book build .
-      - run: pytest -n 2 --dist loadfile --ignore tests/browser --ignore tests/lm --ignore tests/installs --ignore tests/adapting
+      - run: pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/lm --ignore tests/installs --ignore tests/adapting
 
   deploy:
     if: github.event_name == 'push'

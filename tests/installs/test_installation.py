@@ -24,28 +24,34 @@ def lower_bounds():
 
 
 @pytest.fixture(scope="module")
-def oldest(tmp_path_factory):
-    """A wheel, on this Python, beside the oldest libraries."""
-    folder = tmp_path_factory.mktemp("oldest")
-    uv("build", "--wheel", "--out-dir", folder, cwd=copy_checkout(folder / "checkout"))
-    return new_environment(folder / "env", *folder.glob("*.whl"), *lower_bounds(), *TOOLS, cwd=folder)
-
-
-@pytest.fixture(scope="module")
-def newest(tmp_path_factory):
-    """From git, on Python 3.14, with no lock."""
-    python = shutil.which(os.environ.get("NEWEST_PYTHON", "python3.14"))
-    assert python, "put python3.14 on PATH, or name it in NEWEST_PYTHON"
-    folder = tmp_path_factory.mktemp("newest")
+def sources(tmp_path_factory):
+    """What to ask pip for, to get a wheel or a git checkout."""
+    folder = tmp_path_factory.mktemp("sources")
     checkout = copy_checkout(folder / "checkout")
     for command in (("init",), ("add", "."), ("commit", "--no-gpg-sign", "--message", "Copy")):
         run("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *command, cwd=checkout)
-    return new_environment(folder / "env", f"iclbook @ git+{checkout.as_uri()}", cwd=folder, python=python)
+    uv("build", "--wheel", "--out-dir", folder, cwd=checkout)
+    return {"wheel": next(folder.glob("*.whl")), "git": f"iclbook @ git+{checkout.as_uri()}"}
 
 
-@pytest.mark.parametrize("installation", ["oldest", "newest"])
-def test_an_installed_package_does_everything_and_writes_nothing_into_itself(installation, request, tmp_path):
-    programs, work = request.getfixturevalue(installation), tmp_path / "mon cours été"
+def oldest(folder, package, *tools):
+    """On this Python, beside the oldest libraries."""
+    return new_environment(folder / "env", package, *lower_bounds(), *tools, cwd=folder)
+
+
+def newest(folder, package):
+    """On Python 3.14, with no lock."""
+    python = shutil.which(os.environ.get("NEWEST_PYTHON", "python3.14"))
+    assert python, "put python3.14 on PATH, or name it in NEWEST_PYTHON"
+    return new_environment(folder / "env", package, cwd=folder, python=python)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("install", [oldest, newest])
+def test_an_installed_package_does_everything_and_writes_nothing_into_itself(
+    install, source, sources, tmp_path
+):
+    programs, work = install(tmp_path, sources[source]), tmp_path / "mon cours été"
     work.mkdir()
     package = next(programs.parent.rglob("site-packages/iclbook"))
     before = files(package)
@@ -65,11 +71,12 @@ def test_an_installed_package_does_everything_and_writes_nothing_into_itself(ins
     assert files(package) == before
 
 
-def test_the_library_and_the_notebooks_work_with_the_oldest_libraries(oldest):
-    settings = os.environ | {"PATH": f"{oldest}{os.pathsep}{os.environ['PATH']}"}
+def test_the_library_and_the_notebooks_work_with_the_oldest_libraries(sources, tmp_path):
+    programs = oldest(tmp_path, sources["wheel"], *TOOLS)
+    settings = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     tests = [f"tests/{name}" for name in ("library", "experiments", "audits", "book/test_notebooks.py")]
     run(
-        oldest / "python",
+        programs / "python",
         "-m",
         "pytest",
         "-n",
