@@ -15,6 +15,8 @@ from iclbook.worlds.coins import CoinWorld, as_flips
 
 ROUNDS = 16
 BATCH = 32
+RATE = 0.007
+"""At 0.01, training magnifies rounding until each processor ends with a different network."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +44,7 @@ def pretrain_on_flips(world: CoinWorld, *, steps: int, seed: int = 0) -> FlipTra
         flip_loss,
         lambda generator: world.sample(BATCH, ROUNDS, seed=generator),
         steps=steps,
+        learning_rate=RATE,
         seed=seed,
     )
     return FlipTransformer(run.model)
