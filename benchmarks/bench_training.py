@@ -32,6 +32,19 @@ def trainings():
     }
 
 
+def own_cells():
+    """Page 11 writes its network and its loop out, to be read. This is that loop, on the page's own cells."""
+    from iclbook.pages.book import Book
+
+    names = {}
+    for cell in Book.find().page("chapters/11-transformer").code_cells[1:]:
+        exec(cell.body.replace("STEPS + 1", "11"), names)
+        if "slow" in cell.tags:
+            break
+    loop = cell.body[cell.body.index("state = untrained") :]
+    return {"page 11's own cells": lambda steps: exec(loop, names | {"STEPS": steps})}
+
+
 def seconds_a_step(training, steps, clock):
     """Drawing the batches is counted. Compiling is not."""
     training(2)
@@ -40,29 +53,30 @@ def seconds_a_step(training, steps, clock):
     return (clock() - start) / steps
 
 
-def measure(source):
-    command = [sys.executable, "-m", __spec__.name, "--worker", *sys.argv[1:]]
+def measure(source, jobs=trainings):
+    command = [sys.executable, "-m", __spec__.name, "--worker", jobs.__name__, *sys.argv[1:]]
     environment = os.environ | {"PYTHONPATH": str(source), "TQDM_DISABLE": "1"}
     return json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
 
 
 def main():
+    workers = {jobs.__name__: jobs for jobs in (trainings, own_cells)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument("--rounds", type=int, default=3, help="the best of this many counts")
     parser.add_argument("--cpu", action="store_true", help="count processor time, on a busy machine")
-    parser.add_argument("--worker", action="store_true", help="time whichever iclbook is on the path")
+    parser.add_argument("--worker", choices=workers, help="time whichever iclbook is on the path")
     options = parser.parse_args()
     if options.worker:
         clock = time.process_time if options.cpu else time.perf_counter
-        print(
-            json.dumps({page: seconds_a_step(job, options.steps, clock) for page, job in trainings().items()})
-        )
+        jobs = workers[options.worker]()
+        print(json.dumps({page: seconds_a_step(job, options.steps, clock) for page, job in jobs.items()}))
         return
     with sources() as (new, old):
-        rounds = [(measure(new), measure(old)) for _ in range(options.rounds)]
+        rounds = [(measure(new) | measure(new, own_cells), measure(old)) for _ in range(options.rounds)]
     for page in rounds[0][0]:
-        ours, theirs = (min(times[page] for times in side) for side in zip(*rounds, strict=True))
+        ours = min(times[page] for times, _ in rounds)
+        theirs = min(times[page.removesuffix("'s own cells")] for _, times in rounds)
         compare(f"a training step of {page}", ours, f"at {BASELINE}", theirs, target=2)
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from fractions import Fraction
 
+import jax
 import numpy as np
 import pytest
 from exact import ExactWorld
@@ -12,6 +13,7 @@ from scipy.stats import chisquare
 from iclbook import PLIP_PLAP, World
 from iclbook.errors import InputError
 from iclbook.worlds.concepts import AGREES, DISAGREES, RUNNING_PROMPT, plip_plap
+from iclbook.worlds.draws import draw
 
 GOOD = {"prior": [0.5, 0.5], "likelihood": [[[1, 0]], [[0.5, 0.5]]], "words": ["w"], "answers": ["a", "b"]}
 
@@ -129,3 +131,13 @@ def test_sampling_neither_depends_on_nor_changes_jax_settings():
 def test_refuses_a_corpus_past_the_limit():
     with pytest.raises(InputError, match="at most 100,000,000"):
         plip_plap().sample(10**9, 4)
+
+
+@pytest.mark.parametrize("shape", [(300, 7), (2**18 + 1, 2)])
+def test_draws_that_are_cut_from_a_longer_run_are_those_of_jax_for_that_shape(shape):
+    prior = np.array([0.2, 0.5, 0.3])
+    first, second, third = jax.random.split(jax.random.PRNGKey(5), 3)
+    concepts, words, chances = draw(prior, 3, shape, seed=5)
+    assert np.array_equal(concepts, jax.random.choice(first, 3, shape[:1], p=prior))
+    assert np.array_equal(words, jax.random.choice(second, 3, shape))
+    assert np.array_equal(chances, jax.random.uniform(third, shape))
