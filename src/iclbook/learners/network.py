@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import equinox as eqx
@@ -169,13 +169,13 @@ class Network(eqx.Module):
         heads, positions = len(self.layers[0].attend.by_distance), self._length(items) + 1
         shape = len(items), len(self.layers), heads, positions, positions
         whole_number(math.prod(shape), "the attention shares", least=1, most=MAX_NUMBERS)
-        return _gathered(shape, (block.shares for block in self._blocks(items)))
+        return self._in_blocks(_attend_block, items, [shape])[0]
 
     def knocked_out(self, layer: int, items: NDArray[np.generic]) -> "Network":
         """A copy in which one layer's attention always adds what it adds on average over these items."""
         layer, width = whole_number(layer, "the layer", most=len(self.layers) - 1), len(self.embed.bias)
         shape = whole_number(len(items), "the number of documents", least=1), self._length(items) + 1, width
-        added = _gathered(shape, (block.added[layer] for block in self._blocks(items)))
+        (added,) = self._in_blocks(lambda *block: [_attend_block(*block)[1 + layer]], items, [shape])
         return eqx.tree_at(
             lambda network: jax.tree.leaves(network.layers[layer].attend.merge),
             self,
@@ -184,9 +184,8 @@ class Network(eqx.Module):
 
     def read(self, items: NDArray[np.generic]) -> Reading:
         """Run on an array of shape (documents, items, size)."""
-        width, shape = len(self.embed.bias), (len(items), self._length(items) + 1)
-        both = _gathered((*shape, width + self.size), (block.read for block in self._blocks(items)))
-        return Reading(*np.split(both, [width], axis=-1))
+        shapes = [(len(items), self._length(items) + 1, width) for width in self.read_out.weight.shape]
+        return Reading(*self._in_blocks(_read_block, items, shapes))
 
     def _run(self, items: Items) -> tuple[Stream, list[tuple[Stream, Shares]]]:
         # Every sequence opens with a start marker, which has an input of its own.
@@ -197,9 +196,11 @@ class Network(eqx.Module):
             attended.append(found)
         return _normalise(stream), attended
 
-    def _blocks(self, items: NDArray[np.generic]) -> Iterator["_Block"]:
-        """Run on the documents in padded blocks, of so few shapes that little is ever compiled."""
-        length = self._length(items)
+    def _in_blocks(
+        self, run: Callable[..., list[Array]], items: NDArray[np.generic], shapes: Sequence[Sequence[int]]
+    ) -> list[NDArray[np.float32]]:
+        """Fill arrays with the first results of `run`, on padded blocks of so few shapes that few compile."""
+        length, results = self._length(items), [np.empty(shape, np.float32) for shape in shapes]
         snug = max(REACH, 1 << length.bit_length())
         loose = snug if snug.bit_length() % 2 else 2 * snug  # A power of four, which more jobs share.
         positions = loose if len(items) * loose < _WORTH_COMPILING else snug
@@ -208,8 +209,10 @@ class Network(eqx.Module):
             some = items[first : first + rows].astype(np.float32)
             padded = np.pad(some, ((0, rows - len(some)), (0, positions - 1 - length), (0, 0)))
             with reproducible():
-                block = _run_block(self, padded)
-            yield block
+                for whole, block in zip(results, run(self, padded), strict=False):
+                    part = whole[first : first + rows]
+                    part[:] = np.asarray(block)[tuple(map(slice, part.shape))]
+        return results
 
     def _length(self, items: NDArray[np.generic]) -> int:
         if items.ndim != 3 or items.shape[2] != self.size:
@@ -217,32 +220,17 @@ class Network(eqx.Module):
         return whole_number(items.shape[1], "the length of a sequence", most=MAX_ITEMS)
 
 
-class _Block(NamedTuple):
-    read: Float[Array, "documents positions numbers"]
-    """The activations, and then the scores."""
-    added: list[Float[Array, "documents positions width"]]
-    """What each layer's attention adds to the stream."""
-    shares: Float[Array, "documents layers heads positions positions"]
+@jax.jit
+def _read_block(network: Network, items: Items) -> list[Array]:
+    stream, _ = network._run(items)
+    return [_by_document(stream, len(items)), _by_document(network.read_out(stream), len(items))]
 
 
 @jax.jit
-def _run_block(network: Network, items: Items) -> _Block:
-    stream, attended = network._run(items)
-    return _Block(
-        _by_document(jnp.vstack([stream, network.read_out(stream)]), len(items)),
-        [_by_document(added, len(items)) for added, _ in attended],
-        jnp.moveaxis(jnp.stack([shares for _, shares in attended]), 2, 0),
-    )
-
-
-def _gathered(shape: tuple[int, ...], blocks: Iterator[Array]) -> NDArray[np.float32]:
-    """The blocks one below another, without their padding."""
-    whole, first = np.empty(shape, np.float32), 0
-    for block in blocks:
-        part = whole[first : first + len(block)]
-        part[:] = np.asarray(block)[tuple(map(slice, part.shape))]
-        first += len(block)
-    return whole
+def _attend_block(network: Network, items: Items) -> list[Array]:
+    """All the shares, and then what each layer's attention adds to the stream."""
+    added, shares = zip(*network._run(items)[1], strict=True)
+    return [jnp.moveaxis(jnp.stack(shares), 2, 0), *(_by_document(part, len(items)) for part in added)]
 
 
 def surprise(
