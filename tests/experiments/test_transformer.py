@@ -146,6 +146,8 @@ def test_the_shrinkage_explorer_starts_at_two_lunches_of_tonkatsu():
         (lambda: Network(4, width=16, heads=3), "must divide"),
         (lambda: Network(4, width=10**6), "width can be at most"),
         (lambda: NETWORK.read(np.zeros((1, 2, 3))), r"\(documents, items, 4\)"),
+        (lambda: NETWORK.attention(np.zeros((30, 1000, 4))), "attention shares can be at most"),
+        (lambda: NETWORK.knocked_out(0, np.zeros((30, 1000, 4))), "attention shares can be at most"),
         (lambda: Transformer(Network(3), PLIP_PLAP.vocabulary), "size 4"),
         (lambda: Transformer(NETWORK, PLIP_PLAP.vocabulary)([AGREES] * (MAX_ITEMS + 1), "plip"), "at most"),
         (lambda: StreamTransformer(NETWORK).predictions([[4]]), "from 0 to 3"),

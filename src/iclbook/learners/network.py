@@ -166,15 +166,13 @@ class Network(eqx.Module):
 
     def attention(self, items: NDArray[np.generic]) -> NDArray[np.float32]:
         """Where each position looks, of shape (documents, layers, heads, positions, positions looked at)."""
-        heads, positions = len(self.layers[0].attend.by_distance), self._length(items) + 1
-        shape = len(items), len(self.layers), heads, positions, positions
-        whole_number(math.prod(shape), "the attention shares", least=1, most=MAX_NUMBERS)
-        return self._in_blocks(_attend_block, items, [shape])[0]
+        return self._in_blocks(_attend_block, items, [self._shape_of_shares(items)])[0]
 
     def knocked_out(self, layer: int, items: NDArray[np.generic]) -> "Network":
         """A copy in which one layer's attention always adds what it adds on average over these items."""
         layer, width = whole_number(layer, "the layer", most=len(self.layers) - 1), len(self.embed.bias)
-        shape = whole_number(len(items), "the number of documents", least=1), self._length(items) + 1, width
+        documents, *_, positions = self._shape_of_shares(items)
+        shape = documents, positions, width
         (added,) = self._in_blocks(lambda *block: [_attend_block(*block)[1 + layer]], items, [shape])
         return eqx.tree_at(
             lambda network: jax.tree.leaves(network.layers[layer].attend.merge),
@@ -213,6 +211,12 @@ class Network(eqx.Module):
                     part = whole[first : first + rows]
                     part[:] = np.asarray(block)[tuple(map(slice, part.shape))]
         return results
+
+    def _shape_of_shares(self, items: NDArray[np.generic]) -> tuple[int, ...]:
+        heads, positions = len(self.layers[0].attend.by_distance), self._length(items) + 1
+        shape = len(items), len(self.layers), heads, positions, positions
+        whole_number(math.prod(shape), "the attention shares", least=1, most=MAX_NUMBERS)
+        return shape
 
     def _length(self, items: NDArray[np.generic]) -> int:
         if items.ndim != 3 or items.shape[2] != self.size:
