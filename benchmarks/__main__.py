@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from iclbook.running.worker import cores
+from iclbook.machine import cores
 
 known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 if unknown := set(sys.argv[1:]) - set(known):

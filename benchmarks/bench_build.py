@@ -42,6 +42,7 @@ def with_jupyter_cache(folder):
             cache.add_nb_to_project(str(folder / f"{page.name}.ipynb"))
     settings = {name: value for name, value in worker_environment().items() if name != "MPLBACKEND"}
     settings |= shared_settings(str(folder / "jupyter-scratch"))
+    settings["JAX_NUM_CPU_DEVICES"] = "1"  # Pages that run side by side are quickest with one each.
     with patch.dict(os.environ, settings):
         taken = seconds(lambda: load_executor("local-parallel", cache).run_and_cache(timeout=600), repeats=1)
     bundles = [cache.get_cache_bundle(record.pk) for record in cache.list_cache_records()]

@@ -102,6 +102,8 @@ def test_the_probes_score_is_the_share_of_variance_explained():
         (lambda: fit(lambda rng: ROWS[: rng.integers(1, 200)], steps=5), "keep one shape"),
         (lambda: fit(lambda rng: ROWS.astype(rng.choice(["i", "f"])), steps=20), "kind of number"),
         (lambda: train({"w": 1}, squared_error, batches(ROWS, 4), steps=5), "no floating-point weights"),
+        (lambda: fit(lambda _: (ROWS, 1.0), steps=5, divisible=True), "same number of rows"),
+        (lambda: fit(lambda _: (ROWS, ROWS[2:]), steps=5, divisible=True), "same number of rows"),
         (lambda: batches(ROWS[:0], 4), "documents"),
         (lambda: probe(INPUTS, TARGETS[1:]), "one target"),
         (lambda: probe(INPUTS[:8], TARGETS[:8]), "needs 10 rows"),

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+import jax
 import numpy as np
-import optax
 from jaxtyping import Array, Bool, Float
 from numpy.typing import ArrayLike
 from scipy.special import expit
@@ -33,7 +33,8 @@ class FlipTransformer:
 
 def flip_loss(network: Network, flips: Bool[Array, "documents rounds coins"]) -> Float[Array, ""]:
     """The mean surprise, in nats, at each flip, given the rounds before it."""
-    return optax.sigmoid_binary_cross_entropy(network(2.0 * flips[:, :-1] - 1), flips).mean()
+    signs = 2.0 * flips - 1
+    return -jax.nn.log_sigmoid(signs * network(signs[:, :-1])).mean()
 
 
 def pretrain_on_flips(world: CoinWorld, *, steps: int, seed: int = 0) -> FlipTransformer:
@@ -46,5 +47,6 @@ def pretrain_on_flips(world: CoinWorld, *, steps: int, seed: int = 0) -> FlipTra
         steps=steps,
         learning_rate=RATE,
         seed=seed,
+        divisible=True,
     )
     return FlipTransformer(run.model)

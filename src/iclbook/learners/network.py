@@ -159,7 +159,10 @@ class Network(eqx.Module):
         return hashlib.sha256(b"".join(array.tobytes() for array in jax.tree.leaves(self))).hexdigest()
 
     def __call__(self, items: Items) -> Float[Array, "documents items+1 size"]:
-        return _by_document(self.read_out(self._run(items)[0]), len(items))
+        # One blank document more, since rows whose length is a large power of two compete for the cache.
+        spare = int(len(items) * (items.shape[1] + 1) % 512 == 0)
+        padded = jnp.pad(items, ((0, spare), (0, 0), (0, 0)))
+        return _by_document(self.read_out(self._run(padded)[0]), len(padded))[: len(items)]
 
     def activations(self, items: Items) -> Float[Array, "documents items+1 width"]:
         return _by_document(self._run(items)[0], len(items))

@@ -43,5 +43,5 @@ def pretrain_on_streams(
     """Train a two-layer transformer to predict each token of the documents."""
     network = Network(vocabulary, width=32, layers=2, heads=2, seed=seed)
     sample = batches(as_tokens(documents, vocabulary), BATCH)
-    run = train(network, next_token_loss, sample, steps=steps, learning_rate=RATE, seed=seed)
+    run = train(network, next_token_loss, sample, steps=steps, learning_rate=RATE, seed=seed, divisible=True)
     return StreamTransformer(run.model)

@@ -3,21 +3,20 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, pairwise
 from typing import Any, Generic, TypeVar
 
 import equinox as eqx
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
-from jaxtyping import Array, Float, Integer, PyTree
+from jaxtyping import Array, Float, PyTree
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from iclbook.arguments import Floats, whole_number
 from iclbook.errors import InputError
+from iclbook.learners.descent import ask_for_two_devices, descend
 from iclbook.worlds.corpus import reproducible
 
 Model = TypeVar("Model")
@@ -32,7 +31,8 @@ WARM_UP = 0.05
 
 _STEPS_AT_ONCE = 100
 _BYTES_AT_ONCE = 2**22
-_ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+
+ask_for_two_devices()  # By the first call of `train`, making its model has started JAX.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +56,7 @@ def train(
     cooling: int = 1,
     seed: int = 0,
     keep: Collection[int] = (),
+    divisible: bool = False,
 ) -> Training[Model]:
     """Fit every floating-point array of the model, in single precision, with a progress bar.
 
@@ -71,17 +72,21 @@ def train(
         cooling: the power with which the rate falls to zero. 1 is a straight line; 2 ends more gently.
         seed: decides the batches.
         keep: step counts at which to keep a snapshot; 0 is the untrained model.
+        divisible: whether the loss is a mean over the batch's rows, so that two cores can each take half.
     """
     steps = whole_number(steps, "steps", least=1, most=MAX_STEPS)
     generator = np.random.default_rng(whole_number(seed, "seed"))
     keep = {whole_number(step, "a step to keep", most=steps) for step in keep}
     with reproducible():
         rates = np.asarray(jax.jit(schedule(learning_rate, steps, cooling))(np.arange(steps)))
-        weights, mould = _flatten(model)
-        kept, losses = {0: weights}, np.empty(steps)
-        chunks = _chunks(((sample(generator), rate) for rate in rates), keep | {steps})
+        start, mould = _flatten(model)
+        kept, losses = {0: start}, np.empty(steps)
+        opening = sample(generator)
+        drawn = chain([opening], (sample(generator) for _ in range(steps - 1)))
+        chunks = _chunks(zip(drawn, rates, strict=True), keep | {steps})
+        halves = divisible and _rows(opening) % 2 == 0
         with tqdm(total=steps, desc="Training", unit="step", leave=False, mininterval=0.5) as progress:
-            for first, last, weights, found in _descend(partial(_steps, loss, mould), kept[0], chunks):
+            for first, last, weights, found in descend(loss, mould, start, chunks, halves=halves):
                 losses[first:last] = _finite(np.asarray(found)[: last - first], first)
                 if last in keep:
                     kept[last] = weights
@@ -164,19 +169,11 @@ def _leaves(tree: PyTree) -> list[NDArray[Any]]:
     return [np.asarray(leaf) for leaf in jax.tree.leaves(tree)]
 
 
-def _descend(
-    advance: Callable[..., tuple[Array, optax.OptState, Array]],
-    weights: Array,
-    chunks: Iterator[tuple[int, int, PyTree]],
-) -> Iterator[tuple[int, int, Array, Array]]:
-    """The weights and losses after each chunk. JAX works in the background while the next chunk is drawn."""
-    state = _ADAM.init(weights)
-    running: list[tuple[int, int, Array, Array]] = []
-    for first, last, chunk in chunks:
-        weights, state, losses = advance(weights, state, chunk, np.array(last - first))
-        yield from running
-        running = [(first, last, weights, losses)]
-    yield from running
+def _rows(batch: PyTree) -> int:
+    shapes = [leaf.shape for leaf in _leaves(batch)]
+    if not all(shapes) or len({shape[0] for shape in shapes}) != 1:
+        raise InputError(f"the arrays of a divisible batch need the same number of rows, got shapes {shapes}")
+    return shapes[0][0]
 
 
 def _finite(losses: NDArray[np.float32], before: int) -> NDArray[np.float32]:
@@ -185,24 +182,3 @@ def _finite(losses: NDArray[np.float32], before: int) -> NDArray[np.float32]:
             f"the loss is {losses[bad[0]]} at step {before + bad[0] + 1}: check the data and the rate"
         )
     return losses
-
-
-@partial(jax.jit, static_argnames="loss")
-def _steps(
-    loss: Loss[Any],
-    mould: _Mould,
-    weights: Float[Array, " weights"],
-    state: optax.OptState,
-    chunk: tuple[PyTree, Float[Array, " steps"]],
-    count: Integer[Array, ""],
-) -> tuple[Float[Array, " weights"], optax.OptState, Float[Array, " steps"]]:
-    """Take the first `count` steps of a chunk in one compiled loop, which reuses its working memory."""
-
-    def step(index: Array, carry: tuple[Array, optax.OptState, Array]) -> tuple[Array, optax.OptState, Array]:
-        weights, state, losses = carry
-        batch, rate = jax.tree.map(lambda stack: stack[index], chunk)
-        value, gradient = jax.value_and_grad(lambda flat: loss(mould(flat), batch))(weights)
-        direction, state = _ADAM.update(gradient, state)
-        return weights - rate * direction, state, losses.at[index].set(value)
-
-    return jax.lax.fori_loop(0, count, step, (weights, state, jnp.zeros_like(chunk[1])))

@@ -73,6 +73,7 @@ def pretrain_on_words(pool: Lexicon, *, steps: int, layers: int = 2, seed: int =
         steps=steps,
         learning_rate=RATE,
         seed=seed,
+        divisible=True,
     )
     return WordTransformer(run.model)
 

@@ -11,10 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from iclbook.machine import cores
 from iclbook.pages.book import Book
 from iclbook.pages.cells import Page
 from iclbook.running.cache import worker_environment
-from iclbook.running.worker import TIMEOUT, cores
+from iclbook.running.worker import TIMEOUT
 
 FORKS = "forkserver" in multiprocessing.get_all_start_methods()
 

@@ -17,16 +17,14 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
+from iclbook.machine import cores
+
 TIMEOUT = 900
 """Seconds that one page may take, unless its job says otherwise."""
 PULSE = 0.25
 """Seconds between the empty lines whose failure shows that the build has gone."""
 
 Job = dict[str, Any]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _run(job: Job, seat: int, reply: Connection) -> None:
