@@ -21,7 +21,7 @@ from iclbook.worlds.vocabulary import Prompts, Vocabulary, lengths
 DOCUMENTS = 1_000_000
 LENGTH = 8
 STEPS = 8_000
-BATCH = 256
+BATCH = 250
 MILESTONES = (0, *(lead * 10**power for power in range(1, 6) for lead in (1, 2, 3, 5)))
 """The steps at which a snapshot is kept, besides the last."""
 
@@ -86,6 +86,7 @@ def pretrain(corpus: Corpus, *, steps: int = STEPS, seed: int = 0) -> Training[T
         cooling=2,  # The worst prompts are rare ones, and a gentle end leaves less noise in their answers.
         seed=seed,
         keep={min(step, steps) for step in (*MILESTONES, steps)},
+        divisible=True,
     )
     snapshots = {step: Transformer(network, vocabulary) for step, network in run.snapshots.items()}
     return Training(snapshots[steps], run.losses, snapshots)
