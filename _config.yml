@@ -33,7 +33,7 @@ sphinx:
     language: en
     suppress_warnings: [misc.highlighting_failure, myst.domains] # The gate judges a cell's code.
     nb_custom_formats:
-      .md: myst_nb.core.read.standard_nb_read
+      .md: [nbformat.reads, {as_version: 4}]
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     mermaid_output_format: svg # Drawn in advance. With `raw`, pages would load Mermaid from another site.

@@ -23,6 +23,7 @@ from iclbook.publishing.receipts import Receipt
 from iclbook.publishing.repository import notebook_file, repository_links
 from iclbook.publishing.shelf import Shelf
 from iclbook.publishing.site import ORDER, PAGES, Order
+from iclbook.publishing.warning_count import WarningCount
 from iclbook.publishing.web import fonts, maths, theme
 from iclbook.publishing.web.pages import SitePage
 from iclbook.publishing.web.terms import Terms
@@ -40,6 +41,7 @@ class _Build:
         app.outdir = app.doctreedir / PAGES
         self.site = Path(app.outdir)
         self.written: set[str] = set()
+        self.warnings = WarningCount(app)
         self.shelf.close()
         atexit.register(self.shelf.withdraw)
 
@@ -113,13 +115,13 @@ class _Build:
         fonts.write_fonts(self.site / "_static", self.book.work / "cache" / "fonts", maths.characters(app))
         self._write_notebooks()
         read = sorted({str(file) for files in app.env.dependencies.values() for file in files})
-        doubtful = sorted(self.written) if app._warncount else []
+        doubtful = sorted(self.written) if self.warnings.total else []
         receipt = Receipt(self.layout, doubtful, list(self.judgement.runs), read, f"{self.judgement}.")
         receipt.save(self.state)
         if self.judgement.problems:
             self._fail(str(self.judgement))
-        if app._warncount:
-            self._fail(f"FAILED: {app._warncount} warning(s), shown above.")
+        if self.warnings.total:
+            self._fail(f"FAILED: {self.warnings.total} warning(s), shown above.")
         with self._failing_on_bad_input():
             self.shelf.fill(self.site)
         atexit.unregister(self.shelf.withdraw)

@@ -3,10 +3,16 @@
 from typing import Any
 
 import torch
-from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from iclbook.learners.huggingface.memory import SHARING_TYPES
+
+
+def fuse_activation(config: Any) -> None:
+    """GPT-2 spells out its activation in eight operations. Torch has the same formula as one."""
+    for setting in ("activation_function", "hidden_act"):
+        if getattr(config, setting, None) == "gelu_new":
+            setattr(config, setting, "gelu_pytorch_tanh")
 
 
 def speed_up(network: Any) -> None:
@@ -17,10 +23,7 @@ def speed_up(network: Any) -> None:
     onednn = has_onednn() and network.config.model_type in SHARING_TYPES
     for path in [path for path, _ in network.named_modules()]:
         module = network.get_submodule(path)
-        if isinstance(module, NewGELUActivation):
-            # GPT-2 spells out its activation in eight operations. Torch has the same formula as one.
-            network.set_submodule(path, torch.nn.GELU(approximate="tanh"))
-        elif onednn and module is head:
+        if onednn and module is head:
             head.forward = Product(head).forward  # Sampling reads two rows of its weights, so they stay.
         elif onednn and type(module) in (torch.nn.Linear, Conv1D):
             network.set_submodule(path, Product(module))

@@ -14,7 +14,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from iclbook.errors import InputError
-from iclbook.learners.huggingface.kernels import speed_up
+from iclbook.learners.huggingface.kernels import fuse_activation, speed_up
 
 GGUF = "a GGUF file is for llama.cpp: run llama-server -m FILE.gguf, and audit api:http://localhost:8080"
 
@@ -33,6 +33,7 @@ def load(name: str, revision: str | None, device: str) -> tuple[Any, Any]:
     try:
         with _quietly():
             config = AutoConfig.from_pretrained(name, **source)
+            fuse_activation(config)
             tokenizer = AutoTokenizer.from_pretrained(name, **source)
             network, report = AutoModelForCausalLM.from_pretrained(
                 name, config=config, dtype=torch.float32, output_loading_info=True, **source, **built_in

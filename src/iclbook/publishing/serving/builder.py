@@ -3,6 +3,7 @@
 import gc
 import io
 import multiprocessing
+import re
 import signal
 import sys
 import traceback
@@ -10,12 +11,12 @@ from contextlib import redirect_stderr, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from sphinx.util.console import strip_colors
-
 from iclbook.errors import InputError
 from iclbook.pages.book import Book
 from iclbook.publishing.site import build_draft
 from iclbook.running.runner import Runner
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Builder:
@@ -70,4 +71,4 @@ def _attempt(book: Book, state: Path, runner: Runner) -> str:
             traceback.print_exc(limit=-3)
         else:
             return ""
-    return strip_colors(messages.getvalue()).strip() or "The build failed."
+    return _COLOUR.sub("", messages.getvalue()).strip() or "The build failed."
