@@ -46,13 +46,22 @@ def newest(folder, package):
     return new_environment(folder / "env", package, cwd=folder, python=python)
 
 
+@pytest.fixture(scope="module")
+def courses(tmp_path_factory):
+    """A folder for each set of libraries. The page cache in it serves a second install with the same files."""
+    return {install: tmp_path_factory.mktemp("home") / "mon cours été" for install in (oldest, newest)}
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.parametrize("install", [oldest, newest])
 def test_an_installed_package_does_everything_and_writes_nothing_into_itself(
-    install, source, sources, tmp_path
+    install, source, sources, courses, tmp_path
 ):
-    programs, work = install(tmp_path, sources[source]), tmp_path / "mon cours été"
-    work.mkdir()
+    programs, work = install(tmp_path, sources[source]), courses[install]
+    work.mkdir(exist_ok=True)
+    for path in [*work.glob("_build/*"), *work.iterdir()]:
+        if path.is_dir() and path.name not in ("_build", "cache"):
+            shutil.rmtree(path)
     package = next(programs.parent.rglob("site-packages/iclbook"))
     before = files(package)
 
