@@ -218,6 +218,29 @@ def test_a_chart_by_itself_is_checked_to_its_last_mark():
     assert charted(2)["faults"] == ["chart 1's bayes bars is cut off: y = 2 is outside the axis, from 0 to 1"]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"high": 1.1},
+        {"ticks": (0, 0.55, 1)},
+        {"ticks": (0, 1)},
+        {"width": 29},
+        {"size": 9},
+        {"dy": 1},
+        {"anchor": "end"},
+    ],
+    ids=str,
+)
+def test_a_charts_layout_is_checked(change):
+    def charted(high=1, ticks=(0, 0.5, 1), width=28, size=8, **place):
+        chart = Chart(Axis("x", 0, 2, ()), Axis("y", 0, high, ticks), "Alt text").label(1, 1, "top", **place)
+        chart.bars([1], [0.5], "bayes", width=width).dots([1], [0.2], "ink", size=size)
+        return explorers.describe_chart(chart)
+
+    assert same(charted(), charted(high=1 + 1e-7))
+    assert not same(charted(), charted(**change))
+
+
 def test_a_page_fails_when_its_figure_or_its_explorer_changes_and_accept_does_not_excuse_a_fault(draft):
     def lesson(plotted, slip):
         draft.lesson(

@@ -50,6 +50,9 @@ class Mark(NamedTuple):
     within: float = 0
     text: str = ""
     size: float | None = None
+    """A dot's size or a bar's width, in pixels."""
+    offset: str = ""
+    """How a label stands to its point."""
 
 
 class Chart:
@@ -98,7 +101,7 @@ class Chart:
 
     def bars(self, xs: Numbers, tops: Numbers, who: str, *, width: float = 28, within: float = 0) -> Self:
         """Bars from zero, `width` pixels wide."""
-        base, places = _down(self.y, 0), self._mark("bars", who, xs, tops, within)
+        base, places = _down(self.y, 0), self._mark("bars", who, xs, tops, within, size=width)
         return self._path("bar", who, "".join(f"M{place}V{base}" for place in places), width)
 
     def whiskers(self, xs: Numbers, lows: Numbers, highs: Numbers, who: str, *, within: float = 0) -> Self:
@@ -123,7 +126,7 @@ class Chart:
         dy: int = 0,
     ) -> Self:
         """Write beside a point, `dx` pixels to the right and `dy` up."""
-        self.marks.append(Mark("label", who, [float(x)], [float(y)], text=text))
+        self.marks.append(Mark("label", who, [float(x)], [float(y)], text=text, offset=f"{anchor} {dx} {dy}"))
         place = f"x={_across(self.x, x) + dx} y={_down(self.y, y) - dy + 4}"
         self._pieces.append(f"<text {place} class='{look(who).colour} {anchor}'>{escape(text)}</text>")
         return self

@@ -58,7 +58,8 @@ def _steady(read: Axis, log_odds: Floats, threshold: float) -> Chart:
 
 def _real(read: Axis, walks: Floats, threshold: float) -> Chart:
     bar = _log_odds(threshold)
-    low, high = 5 * math.floor(min(walks.min(), 0) / 5), 5 * math.ceil(max(walks.max(), bar + 1) / 5 + 0.4)
+    lowest = min(walks.min().round(9), 0)  # A walk that comes back to zero may miss it by a rounding.
+    low, high = 5 * math.floor(lowest / 5), 5 * math.ceil(max(walks.max(), bar + 1) / 5 + 0.4)
     axis = Axis("Log-odds (nats)", low, high, range(low, high + 1, 5 if high - low <= 30 else 10))
     chart = Chart(read, axis, "Log-odds for prompts that concept 0 really writes: random walks")
     shots = np.arange(0, walks.shape[1], walks.shape[1] // SPANS[0])

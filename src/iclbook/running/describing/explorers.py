@@ -43,8 +43,6 @@ class _Channel:
     """For each mark: its state, how many values it has, and their tolerance."""
 
     def lines(self, title: str) -> Iterator[str]:
-        if self.scale.name == "size" and len(set(self.values)) == 1:
-            return  # A matter of looks, not of data.
         states, counts, tolerances = np.transpose(self.runs)
         states, tolerances = (np.repeat(column, counts.astype(int)) for column in (states, tolerances))
         places, scale = self.scale.along(self.values), self.scale.allowing(tolerances.max())
@@ -75,8 +73,11 @@ class _Totals:
         self._add_text(state, f"{_heading(chart)} {chart.alt}")
         x, y = _scale("x", chart.x), _scale("y", chart.y)
         widest = max((mark.within for mark in chart.marks), default=0)
+        for scale, axis, within in ((x, chart.x, 0), (y, chart.y, widest)):
+            self.words.append(len(axis.ticks))
+            self._add(state, f"chart {number}, axis", scale, [axis.low, axis.high, *axis.ticks], within)
         for mark in chart.marks:
-            self.words.append((mark.kind, mark.who, len(mark.ys), f"{mark.within:.3g}"))
+            self.words.append((mark.kind, mark.who, len(mark.ys), f"{mark.within:.3g}", mark.offset))
             title = f"chart {number}, {'labels' if mark.text else mark.who}"
             self._add(state, title, x, mark.xs)
             self._add(state, title, y, mark.ys, widest if mark.text else mark.within)
@@ -204,7 +205,7 @@ def _heading(chart: Chart) -> str:
 
 @cache
 def _axis(axis: Axis) -> str:
-    """Ticks that only say where they are may follow the data, and are left out."""
+    """Ticks that only say where they are go with the numbers, since they may be rounded either way."""
     plain = Axis(axis.label, axis.low, axis.high, axis.ticks).names
     notes = (
         ["log"] * axis.log + ["reversed"] * (axis.low > axis.high) + list(axis.names) * (axis.names != plain)
