@@ -26,10 +26,9 @@ lint: .venv/dev
 	$(PY) -m mypy
 	$(BIN)/lint-imports
 
-# Three workers, since each often waits for a kernel or a build to start. Left to itself, xdist would leave the
-# files with few tests, which are the slow ones, until last.
+# Three workers, since each often waits for a kernel or a build to start.
 test: lint site
-	$(PY) -m pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore tests/browser --ignore tests/lm --ignore tests/installs --ignore tests/adapting
+	$(PY) -m pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/lm --ignore tests/installs --ignore tests/adapting
 
 test-browser: .venv/dev site
 	$(PY) -m pytest -n 2 --dist loadfile tests/browser
