@@ -48,7 +48,7 @@ def newest(folder, package):
 
 @pytest.fixture(scope="module")
 def courses(tmp_path_factory):
-    """A folder for each set of libraries. The page cache in it serves a second install with the same files."""
+    """A folder for each set of libraries. Its page cache serves a second install with the same files."""
     return {install: tmp_path_factory.mktemp("home") / "mon cours été" for install in (oldest, newest)}
 
 

@@ -73,9 +73,9 @@ class _Totals:
         self._add_text(state, f"{_heading(chart)} {chart.alt}")
         x, y = _scale("x", chart.x), _scale("y", chart.y)
         widest = max((mark.within for mark in chart.marks), default=0)
-        for scale, axis, within in ((x, chart.x, 0), (y, chart.y, widest)):
+        for scale, axis in ((x, chart.x), (y, chart.y)):
             self.words.append(len(axis.ticks))
-            self._add(state, f"chart {number}, axis", scale, [axis.low, axis.high, *axis.ticks], within)
+            self._add(state, f"chart {number}, axis", scale, [axis.low, axis.high, *axis.ticks])
         for mark in chart.marks:
             self.words.append((mark.kind, mark.who, len(mark.ys), f"{mark.within:.3g}", mark.offset))
             title = f"chart {number}, {'labels' if mark.text else mark.who}"
