@@ -191,7 +191,7 @@ def measure(book, runs, pages, each, *, seed=0, kinds=(*KINDS, LAYOUT)):
             random.Random(seed).shuffle(pool)
         for place in range(each):
             for kind, pool in pools.items():
-                if place < len(pool) and (kind != LAYOUT or place % 4 == 0):
+                if place < len(pool):
                     yield pool[place], lab.outcome(pool[place])
 
 

@@ -18,7 +18,7 @@ OPPOSITES = {
     },
 }
 
-# Where a number says how a drawing looks, and not what it shows. The gate compares few of these.
+# Where a number says how a drawing looks, and not what it shows. The gate compares only some of these.
 LAYOUT_KEYWORDS = {
     *("dx", "dy", "xytext", "rotation", "height", "width", "size", "s", "alpha", "zorder", "levels"),
     *("fontsize", "linewidth", "markersize", "markeredgewidth", "markevery", "dashes", "arrowprops"),
