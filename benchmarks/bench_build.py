@@ -5,7 +5,7 @@ import re
 import shutil
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from unittest.mock import patch
 
 import nbformat
@@ -20,6 +20,8 @@ from iclbook.running.cache import worker_environment
 from iclbook.running.runner import shared_settings
 
 PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+ROUNDS = 3
+"""The two sides take turns, and the best of each counts, since a shared machine's speed drifts."""
 
 
 def build(folder):
@@ -33,7 +35,8 @@ def build(folder):
 
 def with_jupyter_cache(folder):
     """Its parallel executor, with the slow pages first and our settings. Returns the time and its records."""
-    cache, pages = get_cache(folder / "jupyter-cache"), Book(folder, folder).pages
+    scratch = Path(mkdtemp(dir=folder))
+    cache, pages = get_cache(scratch / "results"), Book(folder, folder).pages
     for page in sorted(pages, key=lambda page: not any("slow" in cell.tags for cell in page.code_cells)):
         if page.code_cells:
             sources = [*(cell.body for cell in page.code_cells), PEAK_KILOBYTES]
@@ -41,7 +44,7 @@ def with_jupyter_cache(folder):
             nbformat.write(notebook, folder / f"{page.name}.ipynb")
             cache.add_nb_to_project(str(folder / f"{page.name}.ipynb"))
     settings = {name: value for name, value in worker_environment().items() if name != "MPLBACKEND"}
-    settings |= shared_settings(str(folder / "jupyter-scratch"))
+    settings |= shared_settings(str(scratch / "compiled"))
     settings["JAX_NUM_CPU_DEVICES"] = "1"  # Pages that run side by side are quickest with one each.
     with patch.dict(os.environ, settings):
         taken = seconds(lambda: load_executor("local-parallel", cache).run_and_cache(timeout=600), repeats=1)
@@ -50,6 +53,7 @@ def with_jupyter_cache(folder):
         raise SystemExit("jupyter-cache could not run every page")
     for bundle in bundles:
         Path(bundle.record.uri).unlink()
+    shutil.rmtree(scratch)
     return taken, bundles
 
 
@@ -66,17 +70,23 @@ def append(path, text):
     path.write_text(path.read_text(encoding="utf-8") + text, encoding="utf-8")
 
 
+def build_without(folder, *names):
+    for name in ("html", ".doctrees", *names):
+        shutil.rmtree(folder / "_build" / name)
+    return build(folder)[0]
+
+
 def cold_build(folder):
     """The workbenches' runtime is a download, like the packages, so it is fetched before the clock starts."""
     build(folder)
-    for name in ("html", ".doctrees", "cache/runs", "cache/fonts"):
-        shutil.rmtree(folder / "_build" / name)
-    cold, _ = build(folder)
-    running, bundles = with_jupyter_cache(folder)
+    colds, stocks, sphinxes = [], [], []
+    for _ in range(ROUNDS):
+        colds.append(build_without(folder, "cache/runs", "cache/fonts"))
+        stocks.append(with_jupyter_cache(folder))
+        sphinxes.append(build_without(folder))
+        print(f"  a round: {colds[-1]:.1f} s, against {stocks[-1][0] + sphinxes[-1]:.1f} s", flush=True)
+    cold, sphinx, (running, bundles) = min(colds), min(sphinxes), min(stocks, key=lambda stock: stock[0])
     report_pages(bundles)
-    for name in ("html", ".doctrees"):
-        shutil.rmtree(folder / "_build" / name)
-    sphinx, _ = build(folder)
     compare(
         "cold checked build", cold, f"jupyter-cache, then Sphinx ({sphinx:.1f} s)", running + sphinx, target=2
     )
@@ -89,6 +99,11 @@ def idle(folder):
     return seconds(lambda: build(folder), repeats=5)
 
 
+def prose_edit(folder):
+    append(folder / "chapters/06-martingale-test.md", "\nOne more sentence.\n")
+    return build(folder)[0]
+
+
 def main():
     with TemporaryDirectory() as scratch, release() as old:
         folder = Path(scratch)
@@ -96,8 +111,8 @@ def main():
         cold = cold_build(folder)
         compare("a build with nothing changed", idle(folder), BASELINE, idle(old), target=2)
 
-        append(folder / "chapters/06-martingale-test.md", "\nOne more sentence.\n")
-        compare("rebuild after a prose edit", build(folder)[0], "cold build", cold, target=15)
+        edited = min(prose_edit(folder) for _ in range(ROUNDS))
+        compare("rebuild after a prose edit", edited, "cold build", cold, target=15)
 
         for file in ("cli.py", "classroom/grading/marking.py"):
             append(folder / "src/iclbook" / file, "# An edit.\n")

@@ -190,7 +190,7 @@ def measure(book, runs, pages, each, *, seed=0, kinds=(*KINDS, LAYOUT)):
         for pool in pools.values():
             random.Random(seed).shuffle(pool)
         for place in range(each):
-            for kind, pool in pools.items():
+            for pool in pools.values():
                 if place < len(pool):
                     yield pool[place], lab.outcome(pool[place])
 
