@@ -1,4 +1,4 @@
-# Each target does its own set-up, in .venv. `make PYTHON=python3.12` chooses the interpreter.
+# Each target does its own set-up, in .venv. `make PYTHON=python3.15` chooses the interpreter.
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
 BIN := .venv/Scripts
@@ -9,7 +9,7 @@ endif
 PY := $(BIN)/python
 # Without bytecode, every process would compile its imports again.
 INSTALL := $(PY) -m uv pip install --quiet --compile-bytecode --python $(PY)
-TORCH := torch==2.13.0
+TORCH := torch==2.16.0
 
 .PHONY: site serve lint test test-browser test-lm test-adapting test-installs accept lab pdf diagrams bench mutate seeds record lock setup clean
 .NOTPARALLEL:
@@ -72,8 +72,8 @@ record: .venv/lm
 	$(PY) -m iclbook.audits.record
 
 lock: .venv/uv
-	echo "-e ." | $(PY) -m uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate - -o requirements.txt
-	$(PY) -m uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --group dev \
+	echo "-e ." | $(PY) -m uv pip compile -q --upgrade --universal --python-version 3.14 --no-header --no-annotate - -o requirements.txt
+	$(PY) -m uv pip compile -q --upgrade --universal --python-version 3.14 --no-header --no-annotate --group dev \
 		--no-emit-package iclbook requirements.txt -o requirements-dev.txt
 
 setup: .venv/lm
@@ -83,7 +83,7 @@ clean:
 
 .venv/uv:
 	@echo "Creating .venv"
-	@$(PYTHON) -c "import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else 'The book needs Python 3.11 to 3.14: try make PYTHON=python3.12')"
+	@$(PYTHON) -c "import sys; sys.exit(None if sys.version_info >= (3, 14) else 'make needs Python 3.15 or 3.14: try make PYTHON=python3.15, or pip install . on an older one')"
 	@$(PYTHON) -m venv .venv
 	@$(PY) -m pip install -qq --disable-pip-version-check uv
 	@touch $@
@@ -98,10 +98,10 @@ clean:
 	@$(INSTALL) -r requirements-dev.txt
 	@touch $@
 
-# A plain install of torch fetches several GB of CUDA. Take a local wheel if pip has one, or else the CPU build.
+# A plain install of torch fetches several GB of CUDA, so it is only for when the CPU build is out of reach.
 .venv/lm: .venv/dev
 	@echo "Installing torch and transformers"
-	@$(PY) -m pip install --quiet --no-index --no-deps $(TORCH) 2>/dev/null || $(INSTALL) --torch-backend cpu $(TORCH)
+	@$(INSTALL) -c requirements-dev.txt --torch-backend cpu $(TORCH) 2>/dev/null || echo "No CPU build of torch: taking the full one"
 	@$(INSTALL) -c requirements-dev.txt $(TORCH) transformers==5.27.1
 	@touch $@
 
