@@ -10,21 +10,21 @@
   addEventListener("load", () => document.querySelectorAll(wide).forEach((element) => watcher.observe(element)));
 }
 
-// The theme scrolls the sidebar to wherever it was on the last page, which may hide this page's entry.
+// The theme may leave this page's entry out of sight: in the sidebar, or in the drawer that it becomes on a phone.
 addEventListener("load", () => {
-  const sidebar = document.querySelector(".bd-sidebar-primary");
-  if (!sidebar) return;
-  sidebar.scrollTop = 0;
-  const entry = sidebar.querySelector(".current > a")?.getBoundingClientRect();
-  if (entry && entry.bottom > innerHeight) sidebar.scrollTop = entry.top - innerHeight / 2;
+  const showEntry = () => {
+    const sidebar = document.querySelector(".bd-sidebar-primary");
+    if (!sidebar) return;
+    sidebar.scrollTop = 0;
+    const entry = sidebar.querySelector(".current > a")?.getBoundingClientRect();
+    if (entry && entry.bottom > innerHeight) sidebar.scrollTop = entry.top - innerHeight / 2;
+  };
+  showEntry();
+  document.querySelector(".primary-toggle")?.addEventListener("click", showEntry);
 });
 
 // On a phone, "On this page" is a drawer that would cover the section that was chosen.
-addEventListener("click", ({ target }) => {
-  if (target.closest(".bd-sidebar-secondary a") && getComputedStyle(target.closest(".bd-sidebar-secondary")).position === "fixed") {
-    document.getElementById("pst-secondary-sidebar-checkbox").checked = false;
-  }
-});
+addEventListener("click", ({ target }) => target.closest("a")?.closest("dialog.bd-sidebar-secondary")?.close());
 
 // A browser shows a file on disk instead of saving it, and lets a page read one only as a script.
 addEventListener("click", (event) => {

@@ -93,6 +93,26 @@ def test_the_sidebar_shows_this_page_and_the_search_button_wherever_it_was_left(
         )
 
 
+def test_the_menu_on_a_phone_opens_at_this_pages_entry(page, site_url):
+    page.set_viewport_size(PHONE)
+    visit(page, site_url, PAGES[-1])
+    page.locator("button.primary-toggle").click()
+    expect(page.locator(".bd-sidebar-primary .current > a")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("size", [PHONE, LAPTOP])
+def test_the_headers_links_and_buttons_stay_inside_it(page, site_url, size):
+    page.set_viewport_size(size)
+    visit(page, site_url, "chapters/04-exact-bayes")
+    header = page.locator(".bd-header-article")
+    bar, boxes = (
+        header.bounding_box(),
+        [one.bounding_box() for one in header.locator("a:visible, button:visible").all()],
+    )
+    assert len(boxes) >= 3
+    assert all(bar["y"] <= box["y"] <= bar["y"] + bar["height"] - box["height"] for box in boxes)
+
+
 def test_the_drawer_closes_over_the_section_that_was_chosen(page, site_url):
     page.set_viewport_size(PHONE)
     visit(page, site_url, "chapters/04-exact-bayes")

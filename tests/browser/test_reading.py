@@ -69,6 +69,11 @@ def test_menu_and_search_work_on_a_phone(page, site_url, over_http):
     assert faults == []
 
 
+@pytest.mark.parametrize("font", ["maths", "icons"])
+def test_each_font_goes_with_its_terms(font):
+    assert re.search("OFL|Open Font License", (SITE / f"_static/{font}-licence.txt").read_text("utf-8"))
+
+
 def test_the_theme_button_recolours_figures(page, site_url):
     page.emulate_media(color_scheme="light")
     visit(page, site_url, "chapters/04-exact-bayes")
@@ -86,6 +91,7 @@ def test_without_javascript(new_context, site_url, name):
     page, source = new_context(java_script_enabled=False).new_page(), BOOK.page(name).text
     page.goto(f"{site_url}{name}.html")
     expect(page.locator("h1")).to_be_visible()
+    expect(page.locator(".search-button-field")).to_be_hidden()
     for solution in page.locator(".icl-solution").all():
         expect(solution.locator("p").first).to_be_hidden()
         solution.locator("summary").first.click()

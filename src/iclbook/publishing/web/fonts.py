@@ -36,23 +36,26 @@ def icon_styles() -> str:
 
 
 def write_fonts(static: Path, cache: Path, maths: Iterable[str]) -> None:
-    """Each goes with its notice. The theme copies Font Awesome's full licence to `vendor`."""
+    """Each goes with its notice. Font Awesome's terms are not in its font, but beside the theme's scripts."""
     package = find_spec("ziamath")
     assert package and package.origin, "ziamath is a dependency"
     stix = Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"
-    awesome = next(static.glob("vendor/fontawesome/*/webfonts/fa-solid-900.ttf"))
+    awesome = static / "vendor/fontawesome/webfonts/fa-solid-900.ttf"
     _write(static / "maths", cache, stix, {*map(ord, maths), *_SYMBOLS, *_ITALICS}, _level_subscripts)
-    _write(static / "icons", cache, awesome, set(ICONS.values()), lambda _font: None)
+    terms = (static / "scripts/fontawesome.js.LICENSE.txt").read_bytes()
+    _write(static / "icons", cache, awesome, set(ICONS.values()), lambda _font: None, terms)
 
 
-def _write(stem: Path, cache: Path, source: Path, wanted: set[int], adjust: Callable[[Any], None]) -> None:
+def _write(
+    stem: Path, cache: Path, source: Path, wanted: set[int], adjust: Callable[[Any], None], terms: bytes = b""
+) -> None:
     kept = cache / digest(repr(sorted(wanted)), Path(__file__).read_bytes())
     if not (kept / "font").exists():
         font, notice = _subset(source, wanted, adjust)
         write_whole(kept / "notice", notice)
         write_whole(kept / "font", font)
     write_whole(stem.with_suffix(".woff2"), (kept / "font").read_bytes())
-    write_whole(stem.with_name(f"{stem.name}-licence.txt"), (kept / "notice").read_bytes())
+    write_whole(stem.with_name(f"{stem.name}-licence.txt"), (kept / "notice").read_bytes() + terms)
 
 
 def _subset(source: Path, wanted: set[int], adjust: Callable[[Any], None]) -> tuple[bytes, str]:

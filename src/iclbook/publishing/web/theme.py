@@ -47,6 +47,12 @@ def _tidy_doctree(_app: Sphinx, doctree: nodes.document) -> None:
             raw.replace_self(_Drawing(html=raw.astext()))
 
 
+def _name_folds(_app: Sphinx, _name: str, _template: str, context: dict[str, Any], _doctree: object) -> None:
+    """A screen reader should say "Show the code", as the page does, and not myst-nb's label."""
+    if "body" in context:
+        context["body"] = context["body"].replace('<summary aria-label="Toggle hidden content">', "<summary>")
+
+
 class _PlainRules(SphinxTransform):
     """Docutils refuses a horizontal rule in many places where Markdown allows one."""
 
@@ -71,3 +77,4 @@ def install(app: Sphinx) -> None:
     app.add_transform(_PlainRules)
     app.add_node(_Drawing, html=(_visit_drawing, None))
     app.connect("doctree-read", _tidy_doctree, priority=400)
+    app.connect("html-page-context", _name_folds)
