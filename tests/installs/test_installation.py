@@ -35,15 +35,13 @@ def sources(tmp_path_factory):
 
 
 def oldest(folder, package, *tools):
-    """On this Python, beside the oldest libraries."""
-    return new_environment(folder / "env", package, *lower_bounds(), *tools, cwd=folder)
+    """On the oldest Python, beside the oldest libraries."""
+    return new_environment(folder / "env", package, *lower_bounds(), *tools, cwd=folder, python="3.11")
 
 
 def newest(folder, package):
-    """On Python 3.14, with no lock."""
-    python = shutil.which(os.environ.get("NEWEST_PYTHON", "python3.14"))
-    assert python, "put python3.14 on PATH, or name it in NEWEST_PYTHON"
-    return new_environment(folder / "env", package, cwd=folder, python=python)
+    """With no lock, on Binder's Python. Every other test runs on 3.15."""
+    return new_environment(folder / "env", package, cwd=folder, python="3.14")
 
 
 @pytest.fixture(scope="module")
