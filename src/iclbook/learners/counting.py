@@ -45,7 +45,7 @@ class CountTable(Learner):
         counts = self._counts(prompts, queries)
         matches = counts.sum(axis=-1, keepdims=True)
         if not matches.all():
-            row, query, _ = np.argwhere(matches == 0)[0]
+            row, query, _ = np.argwhere(matches == 0)[0].tolist()
             raise InputError(
                 f"the corpus never saw this context: none of its {len(self._documents):,} documents "
                 f"asks {self._situation(prompts[row], queries[query])}"

@@ -6,6 +6,7 @@ import linecache
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from importlib.machinery import ModuleSpec
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -61,7 +62,8 @@ class _Screen(io.TextIOBase):
     def evaluate(self, name: str, source: str, names: dict[str, Any]) -> object:
         """Run a cell that prints here. Returns the value of its last line, if that is an expression."""
         _SOURCES[name] = source
-        linecache.lazycache(name, {"__name__": name, "__loader__": SimpleNamespace(get_source=_SOURCES.get)})
+        loader: Any = SimpleNamespace(get_source=_SOURCES.get)
+        linecache.lazycache(name, {"__name__": name, "__spec__": ModuleSpec(name, loader)})
         module = ast.parse(source, name)
         last: Any = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
         names["display"] = self.display

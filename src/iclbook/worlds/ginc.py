@@ -114,7 +114,7 @@ class Ginc(HMMMixture):
         first = generator.integers(entities, size=shape) * properties + openings[:, None]
         written = self._walk(concepts[:, None], first, length, generator)
         targets = np.empty(shape, np.intp)
-        for concept, opening in np.unique(np.stack([concepts, openings], axis=1), axis=0):
+        for concept, opening in np.unique(np.stack([concepts, openings], axis=1), axis=0).tolist():
             rows = (concepts == concept) & (openings == opening)
             targets[rows] = self._likeliest(concept, opening, written[rows, :, :-1])
         delimited = np.pad(written, ((0, 0), (0, 0), (0, 1)), constant_values=DELIMITER)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iclbook.arguments import Floats
 from iclbook.audits.exhaustive.result import Finding
@@ -105,7 +106,7 @@ def _words_explain(today: Floats, tomorrows: Floats, slack: float) -> bool:
     reach = slack / np.maximum(grip, 1e-12)[..., None]
     low, high = np.maximum(given - reach, 0), np.minimum(given + reach, 1)
 
-    def within(own_share: float) -> Floats:
+    def within(own_share: float) -> NDArray[np.bool_]:
         least = own_share * low.diagonal().T + (1 - own_share) * low.min(axis=1)
         most = own_share * high.diagonal().T + (1 - own_share) * high.max(axis=1)
         return ((least - 1e-9 <= today) & (today <= most + 1e-9)).all(axis=-1)

@@ -62,7 +62,8 @@ def balanced_documents(count: int, length: int) -> list[Document]:
 
 def shuffles(examples: Sequence[Example], count: int, random: np.random.Generator) -> list[Document]:
     """The same examples, in `count` random orders."""
-    return [tuple(examples[place] for place in random.permutation(len(examples))) for _ in range(count)]
+    orders = (random.permutation(len(examples)).tolist() for _ in range(count))
+    return [tuple(examples[place] for place in order) for order in orders]
 
 
 def learning_curve(learner: Learner, shots: Sequence[int] = SHOTS) -> Floats:

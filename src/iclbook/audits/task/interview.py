@@ -121,9 +121,8 @@ class Interview:
         ]
         draws, queries = self._plan.draws[shots], self._plan.queries
         cases = [Case(draws[p.draw].orders[at], queries[p.query][0]) for p in pairs for at in p.orders]
-        return (
-            bool(cases)
-            and shown_distance(self._ask(cases), self._ask(cases, take=1)).max() > self._threshold / 10
+        return bool(
+            cases and shown_distance(self._ask(cases), self._ask(cases, take=1)).max() > self._threshold / 10
         )
 
     def _ask(self, cases: Sequence[Case], outer: tuple[int, ...] = (), take: int = 0) -> Readings:

@@ -44,7 +44,7 @@ class Continuations(NamedTuple):
             longer = [scores[end] for end in self.endings if end != short and end[: len(short)] == short]
             if longer:
                 share = np.exp(np.logaddexp.reduce(longer) - scores[short])
-                scores[short] += np.log(max(1 - share, np.finfo(np.float32).eps))
+                scores[short] += float(np.log(max(1 - share, np.finfo(np.float32).eps)))
         return np.array([scores[end] for end in self.endings])
 
 

@@ -65,8 +65,8 @@ class Scale:
 
     def write(self, places: ArrayLike) -> str:
         """Places along the axis, as the values that they stand for."""
-        values = np.exp(places) if self.log else places
-        return " ".join(self._write(value) for value in np.ravel(values).tolist())
+        flat = np.ravel(places)
+        return " ".join(map(self._write, (np.exp(flat) if self.log else flat).tolist()))
 
     def outside(self, values: ArrayLike) -> str | None:
         """A complaint if a value cannot be seen. A marker that is just over the edge still can."""
