@@ -30,6 +30,7 @@ def test_wide_and_light_over_http(page, site_url, name):
     page.set_viewport_size({"width": 1280, "height": 720})
     faults, responses = visit(page, site_url, name)
     assert sum(len(response.body()) for response in responses) <= 1_300_000
+    assert [response.url for response in responses if "fontawesome" in response.url] == []
     page.evaluate(OPEN_FOLDS)
     assert page.evaluate(SCROLLING) == []
     assert faults == []
