@@ -5,7 +5,7 @@ import re
 import shutil
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import nbformat
@@ -35,7 +35,10 @@ def build(folder):
 
 def with_jupyter_cache(folder):
     """Its parallel executor, with the slow pages first and our settings. Returns the time and its records."""
-    scratch = Path(mkdtemp(dir=folder))
+    scratch = (
+        folder / ".stock"
+    )  # One path for all rounds, since the pool's workers keep their first settings.
+    scratch.mkdir()
     cache, pages = get_cache(scratch / "results"), Book(folder, folder).pages
     for page in sorted(pages, key=lambda page: not any("slow" in cell.tags for cell in page.code_cells)):
         if page.code_cells:
