@@ -14,7 +14,8 @@ from iclbook.learners.training import train
 from iclbook.worlds.lexicon import SIGNS, WORDS, Games, Lexicon, as_games
 
 EXAMPLES = 8
-BATCH = 64
+BATCH = 60
+"""It keeps a batch under 1,024 tokens, where XLA's matrix products can lose almost half their speed."""
 WIDTH = 32
 RATE = 0.003
 """At 0.005, training magnifies rounding until each processor ends with a different network."""
