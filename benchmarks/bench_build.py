@@ -12,7 +12,7 @@ import nbformat
 from jupyter_cache import get_cache
 from jupyter_cache.executors import load_executor
 
-from benchmarks.baseline import BASELINE, release
+from benchmarks.baseline import BASELINE, installed_release
 from benchmarks.copies import copy_book, iclbook
 from benchmarks.timing import compare, limit, seconds
 from iclbook.pages.book import Book
@@ -108,7 +108,7 @@ def prose_edit(folder):
 
 
 def main():
-    with TemporaryDirectory() as scratch, release() as old:
+    with TemporaryDirectory() as scratch, installed_release() as old:
         folder = Path(scratch)
         copy_book(folder, with_cache=True)
         cold = cold_build(folder)

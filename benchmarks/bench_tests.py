@@ -5,7 +5,7 @@ import shlex
 import time
 from pathlib import Path
 
-from benchmarks.baseline import BASELINE, release
+from benchmarks.baseline import BASELINE, installed_release
 from benchmarks.copies import ROOT, iclbook, python
 from benchmarks.timing import compare
 
@@ -22,7 +22,7 @@ def after_a_build(folder: Path) -> float:
 
 
 def main():
-    with release() as old:
+    with installed_release() as old:
         compare("the tests after a build", after_a_build(ROOT), BASELINE, after_a_build(old), target=2)
 
 

@@ -23,9 +23,9 @@ def iclbook(folder, *arguments):
 
 
 def python(folder, *arguments):
-    """Run Python in the copy, on the copy's own library."""
+    """Run Python in the copy, on the copy's own library, and in its own `.venv` if it has one."""
     return subprocess.run(
-        [sys.executable, *arguments],
+        [shutil.which("python", path=folder / ".venv/bin") or sys.executable, *arguments],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(folder / "src"), "PYTHONUTF8": "1"},
         capture_output=True,
