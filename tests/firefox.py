@@ -12,6 +12,9 @@ import websocket
 
 _KEYS = {"Tab": "\ue004", "Enter": "\ue006", "Shift": "\ue008", "Control": "\ue009", "Escape": "\ue00c"}
 
+_HALF_LOADED = "Invalid markup: Incorrect number of children"
+"""Firefox says this if it draws a formula while parsing it. test_formulas counts the finished children."""
+
 _CENTRE = """async (selector) => {
   const centre = async () => {
     const target = document.querySelector(selector);
@@ -117,5 +120,5 @@ class FirefoxTab:
     def _note(self, event):
         if "request" in event:
             self.requests.append(event["request"]["url"])
-        elif event["level"] == "error":
+        elif event["level"] == "error" and not event["text"].startswith(_HALF_LOADED):
             self.errors.append(event["text"])
