@@ -8,7 +8,8 @@ BIN := .venv/bin
 endif
 PY := $(BIN)/python
 # Without bytecode, every process would compile its imports again.
-INSTALL := $(PY) -m uv pip install --quiet --compile-bytecode --python $(PY)
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(PY) -m uv pip install --quiet --python $(PY)
 TORCH := torch==2.16.0
 
 .PHONY: site serve lint test test-browser test-lm test-adapting test-installs accept lab pdf diagrams bench mutate seeds record lock setup clean
@@ -89,7 +90,7 @@ clean:
 	@touch $@
 
 .venv/book: .venv/uv requirements.txt pyproject.toml
-	@echo "Installing the book's packages (about a minute, once)"
+	@echo "Installing the book's packages (once)"
 	@$(INSTALL) -r requirements.txt
 	@touch $@
 

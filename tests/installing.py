@@ -28,5 +28,5 @@ def copy_checkout(folder):
 def new_environment(folder, *requirements, cwd, python=sys.executable):
     """Install into a new environment, and return the folder of its programs."""
     uv("venv", "--python", python, folder)
-    uv("pip", "install", "--compile-bytecode", "--python", folder, *requirements, cwd=cwd)
+    uv("pip", "install", "--python", folder, *requirements, cwd=cwd)
     return folder / ("Scripts" if os.name == "nt" else "bin")

@@ -73,7 +73,8 @@ def moves(page, element, control, position):
 def test_every_control_shows_what_python_gives(page, site_url, name):
     page.goto(f"{site_url}{name}.html")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as python:
-        explorers = python.submit(load, [cell.body for cell in BOOK.page(name).code_cells]).result()
+        count = BOOK.read(expected_file(BOOK.page(name))).count("Explorer: ")
+        explorers = python.submit(load, [cell.body for cell in BOOK.page(name).code_cells], count).result()
         for number, (explorer, controls) in enumerate(
             zip(page.locator(".icl-explorer").all(), explorers, strict=True)
         ):
