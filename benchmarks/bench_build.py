@@ -35,9 +35,8 @@ def build(folder):
 
 def with_jupyter_cache(folder):
     """Its parallel executor, with the slow pages first and our settings. Returns the time and its records."""
-    scratch = (
-        folder / ".stock"
-    )  # One path for all rounds, since the pool's workers keep their first settings.
+    # One path for all rounds, since the pool's workers keep their first settings.
+    scratch = folder / ".stock"
     scratch.mkdir()
     cache, pages = get_cache(scratch / "results"), Book(folder, folder).pages
     for page in sorted(pages, key=lambda page: not any("slow" in cell.tags for cell in page.code_cells)):

@@ -11,11 +11,12 @@ from whole_book import BOOK
 
 from iclbook.gate.expected import TRAINED, agree, expected_file
 
-WITH_EXPLORERS = [
-    page.name
+WITH_EXPLORERS = {
+    page.name: count
     for page in BOOK.pages
-    if (BOOK.root / expected_file(page)).exists() and "Explorer: " in BOOK.read(expected_file(page))
-]
+    if (BOOK.root / expected_file(page)).exists()
+    and (count := BOOK.read(expected_file(page)).count("Explorer: "))
+}
 OVERPRINTED = """(explorer) => {
   const labels = [...explorer.querySelectorAll("svg text")]
     .map((text) => [text.textContent, text.getBoundingClientRect()]);
@@ -73,8 +74,8 @@ def moves(page, element, control, position):
 def test_every_control_shows_what_python_gives(page, site_url, name):
     page.goto(f"{site_url}{name}.html")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as python:
-        count = BOOK.read(expected_file(BOOK.page(name))).count("Explorer: ")
-        explorers = python.submit(load, [cell.body for cell in BOOK.page(name).code_cells], count).result()
+        cells = [cell.body for cell in BOOK.page(name).code_cells]
+        explorers = python.submit(load, cells, WITH_EXPLORERS[name]).result()
         for number, (explorer, controls) in enumerate(
             zip(page.locator(".icl-explorer").all(), explorers, strict=True)
         ):

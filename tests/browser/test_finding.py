@@ -105,10 +105,8 @@ def test_the_headers_links_and_buttons_stay_inside_it(page, site_url, size):
     page.set_viewport_size(size)
     visit(page, site_url, "chapters/04-exact-bayes")
     header = page.locator(".bd-header-article")
-    bar, boxes = (
-        header.bounding_box(),
-        [one.bounding_box() for one in header.locator("a:visible, button:visible").all()],
-    )
+    bar = header.bounding_box()
+    boxes = [one.bounding_box() for one in header.locator("a:visible, button:visible").all()]
     assert len(boxes) >= 3
     assert all(bar["y"] <= box["y"] <= bar["y"] + bar["height"] - box["height"] for box in boxes)
 

@@ -40,7 +40,7 @@ def oldest(folder, package, *tools):
 
 
 def newest(folder, package):
-    """With no lock, on Binder's Python. Every other test runs on 3.15."""
+    """With no lock, on Binder's Python. The checkout's own tests cover 3.15."""
     return new_environment(folder / "env", package, cwd=folder, python="3.14")
 
 
